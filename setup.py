@@ -1,0 +1,94 @@
+"""Builds vrobot_sim, for pip and for colcon."""
+
+import re
+from pathlib import Path
+
+from setuptools import find_packages, setup
+
+NAME = "vrobot_sim"
+ROOT = Path(__file__).resolve().parent  # colcon's --symlink-install runs a link to this file
+SHARED_FOLDERS = ("config", "launch", "urdf", "vrobot_msgs")
+NODES = ("sim_node",)
+WHERE_ROS_WHEELS_EXIST = (
+    'sys_platform == "linux" and platform_machine == "x86_64" '
+    'and implementation_name == "cpython" and python_version < "3.14"'
+)
+
+TEST = [
+    "colcon-bash",
+    "colcon-defaults",
+    "colcon-library-path",
+    "colcon-recursive-crawl",
+    "colcon-ros",
+    "hypothesis",
+    "jsonschema",
+    "pexpect",
+    "pytest>=7",
+    "pytest-timeout",
+    "pytest-xdist",
+    "scipy",
+    "yourdfpy",
+]
+
+
+def read(name):
+    return (ROOT / name).read_text(encoding="utf-8")
+
+
+def ros_wheels(distribution):
+    lines = read(f"requirements/{distribution}.txt").splitlines() + read("requirements/interfaces.txt").splitlines()
+    return [f"{line}; {WHERE_ROS_WHEELS_EXIST}" for line in lines if line and not line.startswith("#")]
+
+
+def shared_files():
+    paths = (path.relative_to(ROOT) for folder in SHARED_FOLDERS for path in (ROOT / folder).rglob("*"))
+    return [
+        (f"share/{NAME}/{path.parent}", [str(path)])
+        for path in sorted(paths)
+        if (ROOT / path).is_file() and not any(part.startswith((".", "__pycache__")) for part in path.parts)
+    ]
+
+
+setup(
+    name=NAME,
+    version=re.search(r'^__version__ = "(.+)"', read(f"{NAME}/__init__.py"), re.MULTILINE)[1],
+    description="A kinematic robot simulator for ROS 2: one command, no GPU, repeatable bit for bit",
+    long_description=read("README.md") if (ROOT / "README.md").exists() else "",
+    long_description_content_type="text/markdown",
+    maintainer="Vrobot maintainers",
+    maintainer_email="maintainers@users.noreply.vrobot.example",
+    license="Apache-2.0",
+    python_requires=">=3.10",
+    packages=find_packages(str(ROOT), include=[NAME, f"{NAME}.*"]),
+    package_data={NAME: ["py.typed"]},
+    data_files=[
+        ("share/ament_index/resource_index/packages", [f"resource/{NAME}"]),
+        (f"share/{NAME}", ["package.xml"]),
+        (f"lib/{NAME}", [f"resource/{node}" for node in NODES]),
+        *shared_files(),
+    ],
+    entry_points={
+        "console_scripts": [f"vrobot = {NAME}.cli:main", *(f"{node} = {NAME}.ros.{node}:main" for node in NODES)]
+    },
+    install_requires=[
+        "numba>=0.58",
+        "numpy>=1.24",
+        "Pillow>=9.4",
+        "pydantic>=2.5,<3",
+        "rich>=13",
+        "rosbags>=0.10",
+        "ruamel.yaml>=0.17.21",
+        "transforms3d>=0.4.1",
+        "trimesh>=4",
+        "typer>=0.9",
+        "xacro>=2",
+    ],
+    extras_require={
+        "ros": ros_wheels("jazzy"),
+        "ros-kilted": ros_wheels("kilted"),
+        "test": TEST,
+        "dev": [*TEST, "import-linter>=2.3", "mypy~=2.5.0", "ruff~=0.17.8"],
+        "bench": ["mujoco"],
+    },
+    zip_safe=False,
+)
