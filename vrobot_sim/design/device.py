@@ -1,0 +1,34 @@
+"""The settings that every device has. Each type of device adds its own, beside its code in `sim/devices`."""
+
+from collections.abc import Mapping
+from typing import Annotated, ClassVar
+
+from pydantic import PlainValidator, ValidationInfo
+
+from vrobot_sim.design.model import Model, choose_by_type, setting
+from vrobot_sim.design.units import Position, Rotation
+from vrobot_sim.design.values import Name
+
+
+class DeviceSpec(Model):
+    """A sensor or indicator. It moves with its part and looks along its own +X."""
+
+    name: Name = setting("What commands call it. In ROS it is written in snake case.")
+    type: str
+    part: Name | None = setting("The part that carries it. None: the base.", None)
+    position: Position = setting("Where it is, measured from the part's joint.", [0, 0, 0])
+    rotation: Rotation = setting("How it is turned.", [0, 0, 0])
+
+    extra_frames: ClassVar[Mapping[str, Rotation]] = {}
+    """Further frames at the same place: the ending of each name, and its rotation in radians."""
+
+
+DeviceSpecs = Mapping[str, type[DeviceSpec]]
+"""The types of device that a design may use. Pass it as `context={"devices": ...}` when validating."""
+
+
+def _choose_device(given: object, info: ValidationInfo) -> Model:
+    return choose_by_type(given, (info.context or {}).get("devices", {}), info)
+
+
+AnyDevice = Annotated[DeviceSpec, PlainValidator(_choose_device, json_schema_input_type=DeviceSpec)]

@@ -1,0 +1,100 @@
+"""How a part hangs from its parent."""
+
+import math
+from typing import Annotated, ClassVar, Literal
+
+from pydantic import model_validator
+
+from vrobot_sim.design.model import ByType, InvalidValueError, Model, setting
+from vrobot_sim.design.units import ANGLE, LENGTH, Angle, Dimension, Length, Position, Rotation, Speed, TurnSpeed
+from vrobot_sim.design.values import Axis
+
+
+class _Joint(Model):
+    position: Position = setting("Where the joint is, measured from the parent's joint.", [0, 0, 0])
+    rotation: Rotation = setting("How the joint is turned, with all that hangs from it.", [0, 0, 0])
+
+
+class FixedJoint(_Joint):
+    """A joint that does not move."""
+
+    type: Literal["fixed"] = "fixed"
+
+
+class MovingJoint(_Joint):
+    """A joint with one freedom."""
+
+    type: str
+    axis: Axis = setting("What it turns about or slides along: +x, -x, +y, -y, +z, -z or a vector.", "+z")
+    home: float | None
+    top_speed: float
+
+    dimension: ClassVar[Dimension] = ANGLE
+
+    @property
+    def slides(self) -> bool:
+        return self.dimension is LENGTH
+
+    @property
+    def limits(self) -> tuple[float, float]:
+        return -math.inf, math.inf
+
+    @property
+    def home_position(self) -> float:
+        low, high = self.limits
+        return min(max(0.0, low), high) if self.home is None else self.home
+
+
+class _LimitedJoint(MovingJoint):
+    min: float
+    max: float
+
+    @property
+    def limits(self) -> tuple[float, float]:
+        return self.min, self.max
+
+    @model_validator(mode="after")
+    def _check_limits(self) -> "_LimitedJoint":
+        low, high = self.dimension.show(self.min), self.dimension.show(self.max)
+        if self.min > self.max:
+            raise InvalidValueError(f"min ({low}) is above max ({high}). Swap them, or make min at most {high}.", "min")
+        if not self.min <= self.home_position <= self.max:
+            home = self.dimension.show(self.home_position)
+            raise InvalidValueError(f"home ({home}) is outside the limits. Choose from {low} to {high}.", "home")
+        return self
+
+
+_HOME = "Where it starts, and stays if nothing drives it. By default 0, or the limit nearest to 0."
+
+
+class RevoluteJoint(_LimitedJoint):
+    """A joint that turns between two limits."""
+
+    type: Literal["revolute"] = "revolute"
+    min: Angle = setting("The lowest angle.", -90)
+    max: Angle = setting("The highest angle.", 90)
+    home: Angle | None = setting(_HOME, None)
+    top_speed: TurnSpeed = setting("The fastest that it turns.", 360)
+
+
+class ContinuousJoint(MovingJoint):
+    """A joint that turns without end."""
+
+    type: Literal["continuous"] = "continuous"
+    home: Angle | None = setting("Where it starts, and stays if nothing drives it. By default 0.", None)
+    top_speed: TurnSpeed = setting("The fastest that it turns.", 360)
+
+
+class PrismaticJoint(_LimitedJoint):
+    """A joint that slides between two limits."""
+
+    type: Literal["prismatic"] = "prismatic"
+    min: Length = setting("The lowest position.", -90)
+    max: Length = setting("The highest position.", 90)
+    home: Length | None = setting(_HOME, None)
+    top_speed: Speed = setting("The fastest that it slides.", 100)
+
+    dimension = LENGTH
+
+
+JointSpec = Annotated[FixedJoint | RevoluteJoint | ContinuousJoint | PrismaticJoint, ByType(default="fixed")]

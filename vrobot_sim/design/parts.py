@@ -1,0 +1,79 @@
+"""A part: one joint, and perhaps a shape, a drive and a wheel."""
+
+from typing import Annotated
+
+from pydantic import BeforeValidator, TypeAdapter, model_validator
+
+from vrobot_sim.design.drives import DriveSpec, ServoSpec
+from vrobot_sim.design.joints import JointSpec, MovingJoint
+from vrobot_sim.design.model import InvalidValueError, Model, setting
+from vrobot_sim.design.shapes import Box, Shape
+from vrobot_sim.design.units import Size
+from vrobot_sim.design.values import Name
+
+
+class Wheel(Model):
+    """What makes a part roll the base along the floor."""
+
+    radius: Size | None = setting("The radius that it rolls at. By default half the shape's diameter.", None)
+
+
+def _wheel_or_flag(given: object) -> object:
+    if isinstance(given, bool | str):
+        return {} if TypeAdapter(bool).validate_python(given) else None
+    return given
+
+
+class Part(Model):
+    """One rigid piece of a robot."""
+
+    name: Name = setting("What commands and other parts call it. In ROS it is written in snake case.")
+    parent: Name | None = setting("The part that it hangs from. None: the base, on the floor under the robot.", None)
+    joint: JointSpec = setting("How it hangs from its parent.", {"type": "fixed"})
+    shape: Shape | None = setting("What it looks like. Without one it is only a joint.", None)
+    drive: DriveSpec | None = setting("What moves its joint.", None)
+    wheel: Annotated[Wheel | None, BeforeValidator(_wheel_or_flag, json_schema_input_type=bool | Wheel | None)] = (
+        setting("Make it a drive wheel: true, or the wheel's settings.", None)
+    )
+
+    @property
+    def wheel_radius(self) -> float | None:
+        if self.wheel is None:
+            return None
+        if self.wheel.radius is None and self.shape is not None and not isinstance(self.shape, Box):
+            return self.shape.diameter / 2
+        return self.wheel.radius
+
+    @model_validator(mode="after")
+    def _check_drive(self) -> "Part":
+        if self.drive is None:
+            return self
+        if not isinstance(self.joint, MovingJoint):
+            raise InvalidValueError(
+                f"{self.name!r} has a drive, but its joint is fixed. "
+                "Give the joint a type: revolute, continuous or prismatic.",
+                "drive",
+            )
+        if isinstance(self.drive, ServoSpec):
+            for _, value in self.drive.calibration or ():
+                try:
+                    self.joint.dimension.to_si(*value)
+                except InvalidValueError as error:
+                    raise InvalidValueError(str(error), "drive", "calibration") from None
+        return self
+
+    @model_validator(mode="after")
+    def _check_wheel(self) -> "Part":
+        if self.wheel is None:
+            return self
+        if not isinstance(self.joint, MovingJoint) or self.joint.slides:
+            raise InvalidValueError(
+                f"the wheel {self.name!r} has a {self.joint.type} joint, which cannot turn. Make its type continuous.",
+                "wheel",
+            )
+        if self.wheel_radius is None:
+            raise InvalidValueError(
+                f"the wheel {self.name!r} has no round shape to take its radius from. Write wheel: {{radius: 40}}.",
+                "wheel",
+            )
+        return self

@@ -1,0 +1,73 @@
+"""The shapes of parts. Each is centred on its offset, and the round ones run along Z."""
+
+from typing import Annotated, Literal
+
+from pydantic import model_validator
+
+from vrobot_sim.design.model import ByType, InvalidValueError, Model, setting
+from vrobot_sim.design.units import LENGTH, Position, Rotation, Size
+from vrobot_sim.design.values import Color
+
+
+class _Shape(Model):
+    offset: Position = setting("Where the shape's centre is, from the joint. It moves nothing else.", [0, 0, 0])
+    rotation: Rotation = setting("How the shape is turned about its centre. It turns nothing else.", [0, 0, 0])
+    color: Color = setting('A name, "#rrggbb" or [red, green, blue].', "#9aa3ad")
+
+
+class Box(_Shape):
+    """A box."""
+
+    type: Literal["box"] = "box"
+    size: tuple[Size, Size, Size] = setting("Its extent along X, Y and Z.")
+
+
+class _RoundShape(_Shape):
+    diameter: Size = setting("Its width at the widest.")
+
+
+class Sphere(_RoundShape):
+    """A ball."""
+
+    type: Literal["sphere"] = "sphere"
+
+    @property
+    def size(self) -> tuple[float, float, float]:
+        return self.diameter, self.diameter, self.diameter
+
+
+class _LongShape(_RoundShape):
+    length: Size = setting("Its whole extent along Z.")
+
+    @property
+    def size(self) -> tuple[float, float, float]:
+        return self.diameter, self.diameter, self.length
+
+
+class Cylinder(_LongShape):
+    """A cylinder along Z."""
+
+    type: Literal["cylinder"] = "cylinder"
+
+
+class Cone(_LongShape):
+    """A cone whose tip points along +Z. Its centre is halfway from base to tip."""
+
+    type: Literal["cone"] = "cone"
+
+
+class Capsule(_LongShape):
+    """A cylinder along Z with round ends, which count towards its length."""
+
+    type: Literal["capsule"] = "capsule"
+
+    @model_validator(mode="after")
+    def _check_length(self) -> "Capsule":
+        if self.length < self.diameter:
+            raise InvalidValueError(
+                f"a capsule's length includes its round ends, so the least is {LENGTH.show(self.diameter)}.", "length"
+            )
+        return self
+
+
+Shape = Annotated[Box | Cylinder | Sphere | Cone | Capsule, ByType()]

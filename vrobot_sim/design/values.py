@@ -1,0 +1,92 @@
+"""The values in a design that are not plain numbers: names, colours, axes and ports."""
+
+import math
+import re
+import unicodedata
+from collections.abc import Sequence
+from typing import Annotated
+
+from PIL import ImageColor
+from pydantic import PlainValidator
+
+from vrobot_sim.design.model import InvalidValueError
+from vrobot_sim.design.units import Quantity
+from vrobot_sim.errors import suggest
+
+DIGITAL_PORTS = tuple(f"D{number}" for number in range(24))
+ANALOG_PORTS = tuple(f"ADC{number}" for number in range(8))
+_PORT = re.compile(r"(D|V|ADC)\s*([0-9]{1,4})")
+_PORT_RANGES = {"D": "D0 to D23", "V": "V0 to V9999", "ADC": "ADC0 to ADC7"}
+
+_AXES = {
+    "+x": (1.0, 0.0, 0.0),
+    "-x": (-1.0, 0.0, 0.0),
+    "+y": (0.0, 1.0, 0.0),
+    "-y": (0.0, -1.0, 0.0),
+    "+z": (0.0, 0.0, 1.0),
+    "-z": (0.0, 0.0, -1.0),
+}
+
+
+def parse_port(given: object, families: Sequence[str] = ("D", "V", "ADC")) -> str:
+    """Return the usual spelling of a port's name, which must be of one of `families`."""
+    match = _PORT.fullmatch(str(given).strip().upper())
+    if match and match[1] in families:
+        name = f"{match[1]}{int(match[2])}"
+        if match[1] == "V" or name in DIGITAL_PORTS or name in ANALOG_PORTS:
+            return name
+    ranges = ", ".join(_PORT_RANGES[family] for family in families)
+    raise InvalidValueError(f"{given!r} is not a port that can be used here. Choose from: {ranges}.")
+
+
+def _parse_name(given: object) -> str:
+    if isinstance(given, bool) or not isinstance(given, str | int):
+        raise InvalidValueError(f"expected a name, not {given!r}.")
+    name = unicodedata.normalize("NFC", str(given)).strip()
+    if not name:
+        raise InvalidValueError("a name cannot be empty.")
+    if any(unicodedata.category(character) in {"Cc", "Cs"} for character in name):
+        raise InvalidValueError(f"the name {name!r} has a control character in it. Remove it.")
+    return name
+
+
+def _parse_color(given: object) -> tuple[int, int, int]:
+    if isinstance(given, list | tuple) and len(given) == 3:
+        red, green, blue = (int(Quantity(least=0, most=255, whole=True).parse(level)) for level in given)
+        return red, green, blue
+    try:
+        red, green, blue = ImageColor.getrgb(str(given).replace(" ", ""))[:3]
+    except ValueError:
+        raise InvalidValueError(
+            f'{given!r} is not a colour. Write "#2f6fed", [47, 111, 237] or a name. '
+            + suggest(given, ImageColor.colormap)
+        ) from None
+    return min(red, 255), min(green, 255), min(blue, 255)
+
+
+def _parse_axis(given: object) -> tuple[float, float, float]:
+    if isinstance(given, list | tuple) and len(given) == 3:
+        x, y, z = (Quantity().parse(number) for number in given)
+        length = math.hypot(x, y, z)
+        if length == 0:
+            raise InvalidValueError("an axis of [0, 0, 0] points nowhere. Write a direction, such as +z.")
+        return x / length, y / length, z / length
+    word = str(given).casefold().replace(" ", "").replace("\N{MINUS SIGN}", "-")
+    axis = _AXES.get(word) or _AXES.get(f"+{word}")
+    if axis is None:
+        raise InvalidValueError(f"{given!r} is neither an axis nor a vector of three numbers. {suggest(word, _AXES)}")
+    return axis
+
+
+def _port_of(*families: str) -> PlainValidator:
+    return PlainValidator(lambda given: parse_port(given, families), json_schema_input_type=str)
+
+
+Name = Annotated[str, PlainValidator(_parse_name, json_schema_input_type=str | int)]
+Color = Annotated[tuple[int, int, int], PlainValidator(_parse_color, json_schema_input_type=str | tuple[int, int, int])]
+Axis = Annotated[
+    tuple[float, float, float], PlainValidator(_parse_axis, json_schema_input_type=str | tuple[float, float, float])
+]
+BoardNumber = Annotated[int, Quantity(least=0, most=1_000_000, whole=True)]
+DigitalPort = Annotated[str, _port_of("D")]
+ServoPort = Annotated[str, _port_of("D", "V")]

@@ -1,0 +1,75 @@
+"""A world: a floor, what stands on it, and where the robot starts."""
+
+from typing import Annotated, Literal
+
+from pydantic import model_validator
+
+from vrobot_sim.design.model import ByType, InvalidValueError, Model, setting
+from vrobot_sim.design.units import Angle, FloorPosition, Rate, Size
+from vrobot_sim.design.values import Color, Name
+
+
+class Floor(Model):
+    """A level floor, centred on the origin."""
+
+    size: tuple[Size, Size] = setting("Its extent along X and Y.", ["6 m", "6 m"])
+    walls: bool = setting("Stand walls just outside its edge. Without them a robot can drive off it.", True)
+    wall_height: Size = setting("How high the walls are.", "1 m")
+    grid: bool = setting("Draw a line every half metre, which cameras see.", True)
+
+
+class Start(Model):
+    """Where a robot starts."""
+
+    position: FloorPosition = setting("X and Y, from the floor's centre.", [0, 0])
+    heading: Angle = setting("The way that it faces, anticlockwise from +X.", 0)
+
+
+class _Obstacle(Model):
+    name: Name | None = setting("What messages call it.", None)
+    position: FloorPosition = setting("X and Y of the centre of its base.", [0, 0])
+    heading: Angle = setting("How it is turned, anticlockwise.", 0)
+    color: Color = setting('A name, "#rrggbb" or [red, green, blue].', "#c08a4a")
+
+
+class BoxObstacle(_Obstacle):
+    """A box that stands on the floor."""
+
+    type: Literal["box"] = "box"
+    size: tuple[Size, Size, Size] = setting("Its extent along its own X and Y, and its height.")
+
+
+class CylinderObstacle(_Obstacle):
+    """An upright cylinder that stands on the floor."""
+
+    type: Literal["cylinder"] = "cylinder"
+    diameter: Size = setting("Its width.")
+    height: Size = setting("Its height.")
+
+    @property
+    def size(self) -> tuple[float, float, float]:
+        return self.diameter, self.diameter, self.height
+
+
+Obstacle = Annotated[BoxObstacle | CylinderObstacle, ByType()]
+
+
+class WorldSpec(Model):
+    """A world."""
+
+    rate: Rate = setting("Simulation steps a second.", 100)
+    floor: Floor = setting("The floor and its walls.", {})
+    start: Start = setting("Where the robot starts.", {})
+    obstacles: tuple[Obstacle, ...] = setting("What stands on the floor.", [])
+
+    @model_validator(mode="after")
+    def _check_names(self) -> "WorldSpec":
+        seen: dict[str | None, int] = {}
+        for index, obstacle in enumerate(self.obstacles):
+            if obstacle.name is not None and seen.setdefault(obstacle.name, index) != index:
+                raise InvalidValueError(
+                    f"the name {obstacle.name!r} is a duplicate: another obstacle has it already. "
+                    f"Give each its own, such as {obstacle.name + ' 2'!r}, or none.",
+                    *("obstacles", index, "name"),
+                )
+        return self

@@ -1,0 +1,130 @@
+"""The layout of the arrays that the kernels work on. All is in metres, radians and seconds.
+
+A pose is a 3x4 matrix: a rotation, and a translation in the last column.
+"""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+Records = NDArray[Any]
+"""An array of one of the record types below."""
+Record = Any
+Floats = NDArray[np.float64]
+Indexes = NDArray[np.int64]
+
+# The shapes of solids. Round ones run along their own Z; a cone's tip is at +Z; a capsule's length includes its ends.
+BOX, CYLINDER, SPHERE, CONE, CAPSULE = range(5)
+
+# What a solid is a part of.
+NOTHING, FLOOR, WALL, OBSTACLE, ROBOT = range(5)
+
+
+def _record(*fields: tuple[Any, ...]) -> np.dtype[Any]:
+    return np.dtype(list(fields), align=True)
+
+
+SOLID = _record(
+    ("pose", "f8", (3, 4)),  # world_from_solid, at the centre of its bounding box
+    ("half", "f8", (3,)),  # half of that box's size
+    ("bound", "f8"),  # the radius of a sphere around it
+    ("grid_spacing", "f8"),  # between the lines drawn on a floor; 0 for none
+    ("shape", "i4"),
+    ("category", "i4"),
+    ("frame", "i4"),  # for a solid of a body, the frame that it is at, counted from the body's first
+    ("color", "u1", (3,)),
+)
+"""Something that rays and cameras see."""
+
+CORNER = _record(("x", "f8"), ("y", "f8"), ("normal_x", "f8"), ("normal_y", "f8"))
+"""A corner of an outline in the outline's own frame, and the outward normal of the edge to the next corner."""
+
+OUTLINE = _record(
+    ("x", "f8"),
+    ("y", "f8"),
+    ("cos", "f8"),
+    ("sin", "f8"),
+    ("radius", "f8"),  # of a circle; 0 for a polygon
+    ("bound", "f8"),  # the radius of a circle around it; 0 if it blocks nothing
+    ("first_corner", "i4"),
+    ("corner_count", "i4"),  # a circle has one, its centre
+)
+"""Something that blocks motion, as seen from above: a circle, or a convex polygon with its corners anticlockwise."""
+
+JOINT = _record(
+    ("position", "f8"),
+    ("velocity", "f8"),  # during the last step
+    ("goal", "f8"),  # within the limits; infinite for a continuous joint that is told to keep turning
+    ("speed", "f8"),  # at which it heads for the goal
+    ("twist", "f8", (3,)),  # how far the base goes forward, left and round for one radian of a wheel
+)
+
+FRAME = _record(
+    ("origin", "f8", (3, 4)),  # parent_from_frame with the joint at 0
+    ("pose", "f8", (3, 4)),  # world_from_frame, when it was last asked for
+    ("axis", "f8", (3,)),
+    ("parent", "i4"),  # counted from the body's first frame; -1 for the base
+    ("joint", "i4"),  # counted from the body's first joint; -1 for none
+    ("slides", "?"),
+)
+
+BODY = _record(
+    ("footprint", OUTLINE),  # also says where the body is
+    ("yaw", "f8"),
+    ("odometry", "f8", (3,)),  # x, y and yaw from where it started
+    ("twist", "f8", (3,)),  # forward, left and round, during the last step
+    ("reach", "f8"),  # the radius of a circle around its solids, whatever the joints do
+    ("first_joint", "i4"),
+    ("joint_count", "i4"),
+    ("first_frame", "i4"),
+    ("frame_count", "i4"),
+    ("first_solid", "i4"),
+    ("solid_count", "i4"),
+    ("cell", "i4"),  # the cell of the grid that its centre is in
+    ("next_in_cell", "i4"),  # another body in that cell, or -1
+    ("placed", "?"),  # whether the poses of its frames and solids are up to date
+    ("blocked", "?"),  # whether something stopped it during the last step
+)
+"""Something that moves over the floor."""
+
+GRID = _record(
+    ("x", "f8"),  # the corner with the lowest X and Y
+    ("y", "f8"),
+    ("cells_per_metre", "f8"),
+    ("body_reach", "f8"),  # the largest reach or footprint of any body
+    ("columns", "i4"),
+    ("rows", "i4"),
+    ("fixed_solids", "i4"),  # how many solids come before those of the bodies
+)
+"""Square cells over the floor. The outermost ones also hold all that lies beyond them."""
+
+CELL = _record(
+    ("first_solid", "i4"),  # a range of `entries`
+    ("end_solid", "i4"),
+    ("first_outline", "i4"),  # another
+    ("end_outline", "i4"),
+    ("first_body", "i4"),  # -1 for none
+)
+
+ENTRY = _record(("item", "i4"), ("column", "i4"), ("row", "i4"))
+"""A fixed solid or outline in a cell, and the lowest column and row of all the cells that it is in."""
+
+
+class Scene(NamedTuple):
+    """All that the kernels know of a simulation."""
+
+    grid: Records
+    """One GRID."""
+    cells: Records
+    entries: Records
+    solids: Records
+    """The fixed ones, the floor first, and then those of each body."""
+    outlines: Records
+    """The fixed ones."""
+    corners: Records
+    bodies: Records
+    joints: Records
+    frames: Records
+    found: Indexes
+    """Room for the answer of a search of the grid."""
