@@ -78,6 +78,7 @@ setup(
         "rich>=13",
         "rosbags>=0.10",
         "ruamel.yaml>=0.17.21",
+        "ruamel.yaml.clib>=0.2.7",
         "transforms3d>=0.4.1",
         "trimesh>=4",
         "typer>=0.9",
