@@ -1,5 +1,6 @@
 """The base of every typed model in a design, and the means to define a setting once."""
 
+import reprlib
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any, ClassVar, get_args
@@ -24,6 +25,28 @@ class InvalidValueError(ValueError):
 def fold(word: object) -> str:
     """Return a key or a choice as it is compared: letter case, hyphens and spaces make no difference."""
     return "_".join(str(word).casefold().replace("-", " ").split())
+
+
+class _Quoter(reprlib.Repr):
+    """Shortens long values, and writes lists and mappings as a file has them."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.maxstring, self.maxlevel = 80, 2
+
+    def repr1(self, x: Any, level: int) -> str:
+        if isinstance(x, Mapping):
+            return self.repr_dict(dict(x), level)
+        if isinstance(x, list | tuple):
+            return self.repr_list(list(x), level)
+        if isinstance(x, str) and level < self.maxlevel and 0 < len(x) < self.maxstring and x.isprintable():
+            return x
+        return "nothing" if x is None else super().repr1(x, level)
+
+
+def quote(given: object) -> str:
+    """Return a value as an error message shows it."""
+    return _Quoter().repr(given)
 
 
 def setting(explanation: str, default: object = ...) -> Any:
@@ -65,13 +88,13 @@ def choose_by_type(
     if isinstance(given, Model):
         return given
     if not isinstance(given, Mapping):
-        raise InvalidValueError(f"expected keys and values such as {{type: {next(iter(models))}}}, not {given!r}.")
+        raise InvalidValueError(f"expected keys and values such as {{type: {next(iter(models))}}}, not {quote(given)}.")
     key = next((key for key in given if fold(key) == "type"), "type")
     name = given.get(key) or default
     if name is None:
         raise InvalidValueError(f"the key 'type' is missing. Choose from: {', '.join(models)}.")
     if fold(name) not in models:
-        raise InvalidValueError(f"unknown type {name!r}. {suggest(name, models)}", key)
+        raise InvalidValueError(f"unknown type {quote(name)}. {suggest(name, models)}", key)
     return models[fold(name)].model_validate({**given, key: fold(name)}, context=info.context)
 
 

@@ -1,0 +1,118 @@
+"""Puts what pydantic found into plain words, and finds its place in the file."""
+
+import re
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+
+from pydantic import ValidationError
+from pydantic_core import ErrorDetails
+
+from vrobot_sim.design.mistakes import Mistake
+from vrobot_sim.design.model import InvalidValueError, KeyPath, fold, quote
+from vrobot_sim.design.yaml_tree import YamlList, YamlMapping
+from vrobot_sim.errors import suggest
+
+_EXPECTED = {
+    "bool": "true or false",
+    "int": "a whole number",
+    "float": "a number",
+    "finite": "a finite number",
+    "string": "text",
+    "tuple": "a list, in [square brackets] or with '- ' before each item",
+    "list": "a list, in [square brackets] or with '- ' before each item",
+    "model": "keys and values, as in {key: value}",
+    "dict": "keys and values, as in {key: value}",
+}
+_COMMA_IN_NUMBER = re.compile(r"[\d.]*\d,\d+")
+_DIGITS_FIRST = re.compile(r"\d")
+
+
+@dataclass(frozen=True)
+class Document:
+    """A design before it is validated. Python data has no file and no text."""
+
+    content: object
+    file: str | None = None
+    text: str = ""
+
+    def mistake(self, message: str, path: KeyPath = ()) -> Mistake:
+        """Place a message at the value that `path` leads to, or at its nearest ancestor that is in the file."""
+        line, where = self._locate(path)
+        return Mistake(message, self.file, line, where or None)
+
+    def explain(self, error: ValidationError) -> list[Mistake]:
+        """Return the mistakes in the order of the file, each once."""
+        mistakes = {self.mistake(message, path): None for message, path in self._causes(error.errors())}
+        return sorted(mistakes, key=lambda mistake: mistake.line or 0)
+
+    def _causes(self, found: list[ErrorDetails]) -> Iterator[tuple[str, KeyPath]]:
+        # A short list is reported once for each item that it lacks, so the last report tells its proper length.
+        lengths = {
+            details["loc"][:-1]: last + 1
+            for details in found
+            if details["type"] == "missing" and isinstance(last := details["loc"][-1], int)
+        }
+        for details in found:
+            kind, path, given, context = details["type"], details["loc"], details["input"], details.get("ctx", {})
+            if isinstance(cause := context.get("error"), InvalidValueError):
+                # In {diameter: 80,5} YAML sees a key, 5.
+                stray_digits = cause.path and isinstance(key := cause.path[-1], str) and _DIGITS_FIRST.match(key)
+                path += cause.path
+                yield (stray_digits and self._comma_hint(path)) or str(cause), path
+            elif kind == "missing" and path[:-1] in lengths:
+                yield f"expected {lengths[path[:-1]]} items, not the {len(given)} in {quote(given)}.", path[:-1]
+            elif kind == "missing":
+                yield f"the key {path[-1]!r} is missing, or has no value. Add it.", path
+            elif kind == "too_long":
+                count = f"expected {context['max_length']} items, not the {context['actual_length']} in {quote(given)}."
+                yield f"{count} {self._comma_hint(path, 'If ', ' is one number')}".rstrip(), path
+            else:
+                yield _plain_words(details), path
+
+    def _comma_hint(self, path: KeyPath, before: str = "", after: str = " has a comma in it") -> str:
+        line, _ = self._locate(path)
+        found = line and _COMMA_IN_NUMBER.search(self.text.split("\n", line)[line - 1])
+        if not found:
+            return ""
+        return f"{before}{found[0]}{after}: write decimals with a point, not a comma, and thousands with nothing."
+
+    def _locate(self, path: KeyPath) -> tuple[int | None, str]:
+        node, where = self.content, ""
+        line = min(node.lines.values(), default=1) if isinstance(node, YamlMapping) else None
+        for step in path:
+            if isinstance(node, Mapping) and (key := find_key(node, step)) is not None:
+                line = node.lines[key] if isinstance(node, YamlMapping) else line
+                node, where = node[key], f"{where}.{key}"
+            elif isinstance(node, list | tuple) and isinstance(step, int) and 0 <= step < len(node):
+                line = node.lines[step] if isinstance(node, YamlList) else line
+                node = node[step]
+                where += f"[{_name_of(node) or step}]"
+            else:
+                break
+        return line, where.removeprefix(".")
+
+
+def find_key(mapping: Mapping[str, object], wanted: object) -> str | None:
+    """Return a key as the mapping spells it."""
+    if isinstance(wanted, str) and wanted in mapping:
+        return wanted
+    return next((key for key in mapping if fold(key) == fold(wanted)), None)
+
+
+def _name_of(item: object) -> str | None:
+    name = item[key] if isinstance(item, Mapping) and (key := find_key(item, "name")) else None
+    return quote(name) if isinstance(name, str) and name else None
+
+
+def _plain_words(details: ErrorDetails) -> str:
+    kind, given, context = details["type"], details["input"], details.get("ctx", {})
+    if kind in {"literal_error", "enum"}:
+        choices = [choice.strip("'") for choice in re.split(", | or ", context["expected"])]
+        return f"{quote(given)} is not a choice here. {suggest(given, choices)}"
+    if kind == "too_short":
+        return f"expected at least {context['min_length']} items, not {context['actual_length']}."
+    if expected := _EXPECTED.get(kind.partition("_")[0]):
+        return f"expected {expected}, not {quote(given)}."
+    if "error" in context:
+        return str(context["error"])
+    return f"{details['msg'].replace('Input', quote(given), 1)}."

@@ -1,0 +1,141 @@
+"""Reads a design from a template, a YAML or JSON file, or Python data."""
+
+import os
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Annotated, Literal
+
+from pydantic import ValidationError
+
+from vrobot_sim.design.device import DeviceSpecs
+from vrobot_sim.design.explain import Document, find_key
+from vrobot_sim.design.mistakes import FileError, Mistake
+from vrobot_sim.design.model import InvalidValueError, Model, fold, quote, setting
+from vrobot_sim.design.robot import RobotSpec
+from vrobot_sim.design.text import line_at, read_text
+from vrobot_sim.design.units import Quantity
+from vrobot_sim.design.world import WorldSpec
+from vrobot_sim.design.yaml_text import parse_yaml
+from vrobot_sim.errors import DesignError, suggest
+from vrobot_sim.paths import share_dir
+
+FORMAT_VERSION = 1
+
+Source = str | os.PathLike[str] | Mapping[str, object]
+"""A template's name, a path, or a file's content as Python data, in which `vrobot` may be left out."""
+Kind = Literal["robot", "world"]
+
+_KINDS: tuple[Kind, ...] = ("robot", "world")
+_BARE_COLOR = re.compile(r"""^[^#\n]*color["'\s]*?:[^\S\n]*(#[0-9a-f]{3,8})\b""", re.IGNORECASE | re.MULTILINE)
+
+
+class DesignFile(Model):
+    """A design file holds a robot, a world or both."""
+
+    vrobot: Annotated[int, Quantity(least=1, most=FORMAT_VERSION, whole=True)] = setting("The format's version.")
+    robot: RobotSpec | None = setting("The robot.", None)
+    world: WorldSpec | None = setting("The world.", None)
+
+
+@dataclass(frozen=True)
+class Design:
+    """What a file holds, and where it came from."""
+
+    robot: RobotSpec | None
+    world: WorldSpec | None
+    path: Path | None
+    label: str
+    """What messages call it: the file's path, or `the design` for Python data."""
+    _document: Document = field(repr=False, compare=False)
+
+    def error(self, message: str, *key_path: str | int) -> DesignError:
+        """Return the error for a mistake found later, placed at the key, or its nearest ancestor that is there."""
+        return FileError(self._document.mistake(message, key_path))
+
+
+def read_design(source: Source, device_specs: DeviceSpecs, kind: Kind | None = None) -> Design:
+    """Read and validate a design. With `kind` it must hold that section, and Python data may be the bare section."""
+    if isinstance(source, Mapping):
+        path, document = None, _from_data(source, kind)
+    else:
+        path = _find_file(source, kind)
+        document = _from_file(path)
+    _check_version(document)
+    try:
+        found = DesignFile.model_validate(document.content, context={"devices": device_specs})
+    except ValidationError as error:
+        raise FileError(*document.explain(error)) from None
+    design = Design(found.robot, found.world, path, document.file or "the design", document)
+    _check_sections(design, kind)
+    return design
+
+
+def templates(kind: Kind) -> dict[str, Path]:
+    """Return the shipped robots or worlds, by name."""
+    return {path.stem: path for path in sorted((share_dir() / "config" / f"{kind}s").glob("*.yaml"))}
+
+
+def _find_file(source: object, kind: Kind | None) -> Path:
+    if not isinstance(source, str | os.PathLike):
+        raise FileError(Mistake(f"expected a template's name, a path or a mapping, not {quote(source)}."))
+    name = os.fsdecode(source)
+    path = Path(os.path.expanduser(name))
+    if isinstance(source, str) and os.sep not in name and not path.suffix:
+        shipped = {stem: file for each in ([kind] if kind else _KINDS) for stem, file in templates(each).items()}
+        if (stem := find_key(shipped, name)) is not None:
+            return shipped[stem]
+        if not os.path.exists(name):
+            what = f"{kind} template" if kind else "template"
+            raise FileError(Mistake(f"{name!r} is neither a file nor a {what}. {suggest(name, shipped)}"))
+    if os.path.isdir(path.parent) and os.access(path.parent, os.R_OK | os.X_OK) and not os.path.exists(path):
+        beside = sorted(file for file in os.listdir(path.parent) if file.lower().endswith((".yaml", ".yml", ".json")))
+        hint = f" {suggest(path.name, beside)}" if beside else ""
+        raise FileError(Mistake(f"there is no such file.{hint}", str(path)))
+    return path
+
+
+def _from_data(data: Mapping[str, object], kind: Kind | None) -> Document:
+    if kind is not None and not any(fold(key) in DesignFile.model_fields for key in data):
+        data = {kind: data}
+    return Document(data if find_key(data, "vrobot") else {"vrobot": FORMAT_VERSION, **data})
+
+
+def _from_file(path: Path) -> Document:
+    text, label = read_text(path), str(path)
+    if found := _BARE_COLOR.search(text):
+        cause = f'YAML takes {found[1]} for a comment. Put it in quotes: "{found[1]}".'
+        raise FileError(Mistake(cause, label, line_at(text, found.start(1))))
+    return Document(parse_yaml(text, label), label, text)
+
+
+def _check_version(document: Document) -> None:
+    """This comes first, because the keys of a newer format would look like mistakes."""
+    content = document.content
+    if not isinstance(content, Mapping):
+        found = "the file is empty" if content is None else f"expected keys and values, not {quote(content)}"
+        cause = f"{found}. A design starts with 'vrobot: {FORMAT_VERSION}', and then has 'robot:', 'world:' or both."
+        raise FileError(Mistake(cause, document.file, 1))
+    key = find_key(content, "vrobot")
+    if key is None or content[key] is None:
+        raise FileError(document.mistake(f"the format version is missing. Start with 'vrobot: {FORMAT_VERSION}'."))
+    try:
+        version = Quantity(least=1, whole=True).parse(content[key])
+    except InvalidValueError:
+        cause = f"{quote(content[key])} is not a format version. Write 'vrobot: {FORMAT_VERSION}'."
+        raise FileError(document.mistake(cause, (key,))) from None
+    if version > FORMAT_VERSION:
+        cause = f"format version {version} is newer than this vrobot, which reads version {FORMAT_VERSION}. Upgrade it."
+        raise FileError(document.mistake(cause, (key,)))
+
+
+def _check_sections(design: Design, kind: Kind | None) -> None:
+    held = [each for each in _KINDS if getattr(design, each) is not None]
+    if not held:
+        raise design.error(f"there is no robot and no world in it. Add '{kind or 'robot'}:', with its keys below.")
+    if kind is not None and kind not in held:
+        raise design.error(
+            f"it holds a {held[0]}, but a {kind} is needed here. "
+            f"Add '{kind}:' to it, or use another file or a template: {', '.join(templates(kind))}."
+        )

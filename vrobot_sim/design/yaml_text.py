@@ -1,0 +1,111 @@
+"""Parses YAML or JSON as people type and paste it."""
+
+import json
+import re
+from contextlib import suppress
+
+from ruamel.yaml import YAML
+from ruamel.yaml.error import MarkedYAMLError, YAMLError
+
+from vrobot_sim.design.mistakes import FileError, Mistake
+from vrobot_sim.design.text import line_at
+from vrobot_sim.design.yaml_tree import TreeBuilder
+
+_ODD_SPACE = re.compile("[\xa0\u2000-\u200a\u2028\u2029\u202f\u205f\u3000]")
+_NO_WIDTH = re.compile("[\u200b\u2060\ufeff\ufffe\uffff]")
+_DASH_AS_BULLET = re.compile("^([ \t]*)[\u2013\u2014\u2022](?=[ \t])", re.MULTILINE)
+_CURLY_QUOTE = re.compile("[\u2018\u201a\u201c-\u201e]")
+# A whole value or key in quotes. Straight ones are matched too, so that what they hold is passed over.
+_QUOTED = re.compile(
+    r"""((?:^|[-:\[{,])[ \t]*)(?:"(?:[^"\\\n]|\\.)*"|'[^'\n]*'"""
+    r"""|[\u201c-\u201e]([^\u201c-\u201e\n]*)[\u201c\u201d]|[\u2018\u201a]([^\u2018\n]*?)[\u2018\u2019])"""
+    r"(?=[ \t]*(?:[:,\]}#]|$))",
+    re.MULTILINE,
+)
+_SURROGATE_PAIR = re.compile(r"(?<!\\)\\ud[89ab][0-9a-f]{2}\\ud[c-f][0-9a-f]{2}", re.IGNORECASE)
+_INDENT = re.compile(r"^[ \t]*(?:-[ \t]+)*", re.MULTILINE)
+_TAB_WIDTHS = (2, 4, 8)
+
+# What the parser says, in either of its two implementations, and what to tell a person.
+_SYNTAX_HINTS = (
+    ("mapping values are not allowed", "a colon is out of place. Line this key up with the keys beside it, "
+     "check that the line above has ': ' after its key, and put text that holds a colon in quotes."),
+    ("expected ':'", "this line has no ': '. Write key: value, with a space after the colon."),
+    ("',' or ']'", "this '[' is not closed, or a comma is missing between its items."),
+    ("',' or '}'", "this '{' is not closed, or a comma is missing between its items."),
+    ("quoted scalar found unexpected", "this quote is not closed."),
+    ("escape", "a backslash inside double quotes starts an escape. Use single quotes, or forward slashes."),
+    ("cannot start any token", "a value cannot start with this character. Put it in quotes."),
+    ("while parsing a block", "this does not line up with the lines above it, or has something left over after "
+     "a closing quote or bracket. Check its indentation."),
+    ("while parsing a flow node", "a value is missing, or a bracket is not closed."),
+    ("document start", "this is outside the document. Check its indentation, and look for a bracket too many."),
+)  # fmt: skip
+_FAULT_IS_AT_THE_OPENING = ("simple key", "flow sequence", "flow mapping", "quoted scalar")
+
+
+def parse_yaml(text: str, label: str) -> object:
+    """Return the document as `YamlMapping`, `YamlList`, text and None. `label` names the file in errors."""
+    text = _plain_typography(text)
+    # JSON writes an emoji as two escapes, which YAML would read as two characters.
+    text = _SURROGATE_PAIR.sub(lambda pair: json.loads(f'"{pair[0].lower()}"'), text)
+    return _parse_with_tabs(text, label) if "\t" in text else _parse(text, label)
+
+
+def _plain_typography(text: str) -> str:
+    """Undo what a word processor or a web page does to text. No line moves."""
+    if text.isascii():
+        return text
+    text = _DASH_AS_BULLET.sub(r"\1-", _NO_WIDTH.sub("", _ODD_SPACE.sub(" ", text)))
+    return _QUOTED.sub(_straighten, text) if _CURLY_QUOTE.search(text) else text
+
+
+def _straighten(quoted: re.Match[str]) -> str:
+    before, double, single = quoted.groups()
+    if double is not None:
+        return f'{before}"{double}"'
+    return quoted[0] if single is None else f"{before}'{single}'"
+
+
+def _parse_with_tabs(text: str, label: str) -> object:
+    """YAML forbids tabs because their width is unknown, so find the width at which the file makes sense."""
+    # An editor that indents with tabs never leaves as many spaces in a row as a tab is wide.
+    longest = max(len(spaces) for indent in _INDENT.findall(text) for spaces in re.split("[\t-]", indent))
+    errors = []
+    for likely in (True, False):
+        readings = []
+        for width in (width for width in _TAB_WIDTHS if (width > longest) == likely):
+            try:
+                readings.append(_parse(_expand_tabs(text, width), label))
+            except FileError as error:
+                errors.append(error)
+        if any(reading != readings[0] for reading in readings):
+            cause = "tabs and spaces are mixed, so what belongs to what depends on a tab's width. Indent with spaces."
+            raise FileError(Mistake(cause, label, line_at(text, text.index("\t"))))
+        if readings:
+            return readings[0]
+    raise max(errors, key=lambda error: error.mistakes[0].line or 0)
+
+
+def _expand_tabs(text: str, width: int) -> str:
+    return _INDENT.sub(lambda indent: indent[0].expandtabs(width), text).replace("\t", " ")
+
+
+def _parse(text: str, label: str) -> object:
+    # The compiled parser is many times faster, but knows only YAML 1.1. The pure one has the last word.
+    with suppress(YAMLError):
+        return TreeBuilder(YAML(typ="base").parse(text), label).build()
+    try:
+        return TreeBuilder(YAML(typ="base", pure=True).parse(text), label).build()
+    except MarkedYAMLError as error:
+        raise FileError(_syntax_mistake(error, label)) from None
+    except (YAMLError, ValueError, OverflowError, AssertionError) as error:  # a bad escape, or a bad %YAML line
+        raise FileError(Mistake(f"this is not valid YAML: {str(error).splitlines()[0]}.", label)) from None
+
+
+def _syntax_mistake(error: MarkedYAMLError, label: str) -> Mistake:
+    said = f"{error.context} {error.problem}"
+    hint = next((hint for sign, hint in _SYNTAX_HINTS if sign in said), f"{error.problem}.")
+    at_opening = any(sign in str(error.context) for sign in _FAULT_IS_AT_THE_OPENING)
+    mark = (at_opening and error.context_mark) or error.problem_mark
+    return Mistake(f"not valid YAML: {hint}", label, mark.line + 1)
