@@ -11,11 +11,12 @@ from pydantic import GetCoreSchemaHandler, GetJsonSchemaHandler
 from pydantic.json_schema import JsonSchemaValue
 from pydantic_core import CoreSchema, core_schema
 
-from vrobot_sim.design.model import InvalidValueError
+from vrobot_sim.design.model import InvalidValueError, quote
 from vrobot_sim.errors import suggest
 
-_NUMBER_AND_UNIT = re.compile(r"([+-]?(?:\d+\.?\d*|\.\d+)(?:e[+-]?\d+)?)\s*([^\d\s.,].*)?")
+_NUMBER_AND_UNIT = re.compile(r"([+-]?(?:\d+(?:\.\d*)?|\.\d+)(?:e[+-]?\d+)?)\s*((?:[^\W\d_]|°)\D*\d?)?")
 _LARGEST = 1e9
+_LOOK_ALIKES = str.maketrans("\N{MINUS SIGN}\N{EN DASH}\N{MASCULINE ORDINAL INDICATOR}", "--°")
 
 Ratio = tuple[float, float]
 """Multiply by the first and divide by the second to get SI, so that 85 mm is exactly the float 0.085."""
@@ -64,20 +65,24 @@ FREQUENCY = Dimension("frequency", {"hz": (1, 1), "khz": (1000, 1)})
 def split_number(given: object) -> tuple[float, str]:
     """Return a finite number and the unit written after it, which is empty for a bare number."""
     if isinstance(given, Real) and not isinstance(given, bool):
-        number, unit = float(given), ""
-    elif isinstance(given, str) and (match := _NUMBER_AND_UNIT.fullmatch(_tidy(given))):
+        # A whole number can be too large for a float.
+        number, unit = math.inf if isinstance(given, int) and abs(given) > _LARGEST else float(given), ""
+    elif isinstance(given, str) and (match := _NUMBER_AND_UNIT.fullmatch(tidy(given))):
         number, unit = float(match[1]), match[2] or ""
     elif isinstance(given, str) and re.search(r"\d,\d", given):
-        raise InvalidValueError(f"{given!r} has a comma in it. Write decimals with a point, and thousands with nothing.")
+        raise InvalidValueError(
+            f"{quote(given)} has a comma in it. Write decimals with a point, and thousands with nothing."
+        )
     else:
-        raise InvalidValueError(f"expected a finite number, not {given!r}.")
+        raise InvalidValueError(f"expected a finite number, not {quote(given)}.")
     if not abs(number) <= _LARGEST:
-        raise InvalidValueError(f"expected a finite number of at most {_LARGEST:g}, not {given!r}.")
+        raise InvalidValueError(f"expected a finite number of at most {_LARGEST:g}, not {quote(given)}.")
     return number, unit
 
 
-def _tidy(text: str) -> str:
-    return text.strip().casefold().replace("\N{MINUS SIGN}", "-")
+def tidy(text: str) -> str:
+    """Return typed text in lower case, with a plain minus and degree sign for their look-alikes."""
+    return (text if text.isascii() else text.translate(_LOOK_ALIKES)).strip().casefold()
 
 
 @dataclass(frozen=True)

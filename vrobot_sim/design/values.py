@@ -7,10 +7,10 @@ from collections.abc import Sequence
 from typing import Annotated
 
 from PIL import ImageColor
-from pydantic import PlainValidator
+from pydantic import PlainValidator, WithJsonSchema
 
-from vrobot_sim.design.model import InvalidValueError
-from vrobot_sim.design.units import Quantity
+from vrobot_sim.design.model import InvalidValueError, quote
+from vrobot_sim.design.units import Quantity, tidy
 from vrobot_sim.errors import suggest
 
 DIGITAL_PORTS = tuple(f"D{number}" for number in range(24))
@@ -36,12 +36,12 @@ def parse_port(given: object, families: Sequence[str] = ("D", "V", "ADC")) -> st
         if match[1] == "V" or name in DIGITAL_PORTS or name in ANALOG_PORTS:
             return name
     ranges = ", ".join(_PORT_RANGES[family] for family in families)
-    raise InvalidValueError(f"{given!r} is not a port that can be used here. Choose from: {ranges}.")
+    raise InvalidValueError(f"{quote(given)} is not a port that can be used here. Choose from: {ranges}.")
 
 
 def _parse_name(given: object) -> str:
     if isinstance(given, bool) or not isinstance(given, str | int):
-        raise InvalidValueError(f"expected a name, not {given!r}.")
+        raise InvalidValueError(f"expected a name, not {quote(given)}.")
     name = unicodedata.normalize("NFC", str(given)).strip()
     if not name:
         raise InvalidValueError("a name cannot be empty.")
@@ -58,10 +58,10 @@ def _parse_color(given: object) -> tuple[int, int, int]:
         red, green, blue = ImageColor.getrgb(str(given).replace(" ", ""))[:3]
     except ValueError:
         raise InvalidValueError(
-            f'{given!r} is not a colour. Write "#2f6fed", [47, 111, 237] or a name. '
+            f'{quote(given)} is not a colour. Write "#2f6fed", [47, 111, 237] or a name. '
             + suggest(given, ImageColor.colormap)
         ) from None
-    return min(red, 255), min(green, 255), min(blue, 255)
+    return _parse_color([red, green, blue])  # Pillow lets rgb(300, 0, 0) through.
 
 
 def _parse_axis(given: object) -> tuple[float, float, float]:
@@ -71,22 +71,36 @@ def _parse_axis(given: object) -> tuple[float, float, float]:
         if length == 0:
             raise InvalidValueError("an axis of [0, 0, 0] points nowhere. Write a direction, such as +z.")
         return x / length, y / length, z / length
-    word = str(given).casefold().replace(" ", "").replace("\N{MINUS SIGN}", "-")
+    word = tidy(str(given)).replace(" ", "")
     axis = _AXES.get(word) or _AXES.get(f"+{word}")
     if axis is None:
-        raise InvalidValueError(f"{given!r} is neither an axis nor a vector of three numbers. {suggest(word, _AXES)}")
+        raise InvalidValueError(
+            f"{quote(given)} is neither an axis nor a vector of three numbers. {suggest(word, _AXES)}"
+        )
     return axis
 
 
 def _port_of(*families: str) -> PlainValidator:
-    return PlainValidator(lambda given: parse_port(given, families), json_schema_input_type=str)
+    return PlainValidator(lambda given: parse_port(given, families))
 
 
-Name = Annotated[str, PlainValidator(_parse_name, json_schema_input_type=str | int)]
-Color = Annotated[tuple[int, int, int], PlainValidator(_parse_color, json_schema_input_type=str | tuple[int, int, int])]
+def _port_schema(*families: str) -> WithJsonSchema:
+    return WithJsonSchema({"title": " or ".join(_PORT_RANGES[family] for family in families), "type": "string"})
+
+
+def _word_or_three_schema(title: str, number: dict[str, object]) -> WithJsonSchema:
+    return WithJsonSchema({"title": title, "type": ["string", "array"], "items": number, "minItems": 3, "maxItems": 3})
+
+
+Name = Annotated[str, PlainValidator(_parse_name), WithJsonSchema({"title": "name", "type": ["string", "integer"]})]
+Color = Annotated[
+    tuple[int, int, int],
+    PlainValidator(_parse_color),
+    _word_or_three_schema("colour", {"type": "integer", "minimum": 0, "maximum": 255}),
+]
 Axis = Annotated[
-    tuple[float, float, float], PlainValidator(_parse_axis, json_schema_input_type=str | tuple[float, float, float])
+    tuple[float, float, float], PlainValidator(_parse_axis), _word_or_three_schema("axis", {"type": "number"})
 ]
 BoardNumber = Annotated[int, Quantity(least=0, most=1_000_000, whole=True)]
-DigitalPort = Annotated[str, _port_of("D")]
-ServoPort = Annotated[str, _port_of("D", "V")]
+DigitalPort = Annotated[str, _port_of("D"), _port_schema("D")]
+ServoPort = Annotated[str, _port_of("D", "V"), _port_schema("D", "V")]

@@ -26,21 +26,24 @@ _SURROGATE_PAIR = re.compile(r"(?<!\\)\\ud[89ab][0-9a-f]{2}\\ud[c-f][0-9a-f]{2}"
 _INDENT = re.compile(r"^[ \t]*(?:-[ \t]+)*", re.MULTILINE)
 _TAB_WIDTHS = (2, 4, 8)
 
-# What the parser says, in either of its two implementations, and what to tell a person.
-_SYNTAX_HINTS = (
-    ("mapping values are not allowed", "a colon is out of place. Line this key up with the keys beside it, "
-     "check that the line above has ': ' after its key, and put text that holds a colon in quotes."),
-    ("expected ':'", "this line has no ': '. Write key: value, with a space after the colon."),
-    ("',' or ']'", "this '[' is not closed, or a comma is missing between its items."),
-    ("',' or '}'", "this '{' is not closed, or a comma is missing between its items."),
-    ("quoted scalar found unexpected", "this quote is not closed."),
-    ("escape", "a backslash inside double quotes starts an escape. Use single quotes, or forward slashes."),
-    ("cannot start any token", "a value cannot start with this character. Put it in quotes."),
-    ("while parsing a block", "this does not line up with the lines above it, or has something left over after "
-     "a closing quote or bracket. Check its indentation."),
-    ("while parsing a flow node", "a value is missing, or a bracket is not closed."),
-    ("document start", "this is outside the document. Check its indentation, and look for a bracket too many."),
-)  # fmt: skip
+# What the parser says, and what to tell a person.
+_SYNTAX_HINTS = {
+    "mapping values are not allowed": (
+        "a colon is out of place. Line this key up with the keys beside it, "
+        "check that the line above has ': ' after its key, and put text that holds a colon in quotes."
+    ),
+    "expected ':'": "this line has no ': '. Write key: value, with a space after the colon.",
+    "',' or ']'": "a '[' on this line is not closed, or a comma is missing between its items.",
+    "',' or '}'": "a '{' on this line is not closed, or a comma is missing between its items.",
+    "quoted scalar found unexpected": "a quote on this line is not closed.",
+    "escape": "a backslash inside double quotes starts an escape. Use single quotes, or forward slashes.",
+    "cannot start any token": "a value on this line starts with a character that YAML reserves. Put it in quotes.",
+    "while parsing a block": (
+        "this does not line up with the lines above it, or something is left over after a closing quote or bracket."
+    ),
+    "while parsing a flow node": "a value is missing, or a bracket is not closed.",
+    "document start": "this is outside the document. Check its indentation, and look for a bracket too many.",
+}
 _FAULT_IS_AT_THE_OPENING = ("simple key", "flow sequence", "flow mapping", "quoted scalar")
 
 
@@ -73,12 +76,9 @@ def _parse_with_tabs(text: str, label: str) -> object:
     longest = max(len(spaces) for indent in _INDENT.findall(text) for spaces in re.split("[\t-]", indent))
     errors = []
     for likely in (True, False):
-        readings = []
-        for width in (width for width in _TAB_WIDTHS if (width > longest) == likely):
-            try:
-                readings.append(_parse(_expand_tabs(text, width), label))
-            except FileError as error:
-                errors.append(error)
+        outcomes = [_try_tab_width(text, width, label) for width in _TAB_WIDTHS if (width > longest) == likely]
+        errors += [outcome for outcome in outcomes if isinstance(outcome, FileError)]
+        readings = [outcome for outcome in outcomes if not isinstance(outcome, FileError)]
         if any(reading != readings[0] for reading in readings):
             cause = "tabs and spaces are mixed, so what belongs to what depends on a tab's width. Indent with spaces."
             raise FileError(Mistake(cause, label, line_at(text, text.index("\t"))))
@@ -87,8 +87,12 @@ def _parse_with_tabs(text: str, label: str) -> object:
     raise max(errors, key=lambda error: error.mistakes[0].line or 0)
 
 
-def _expand_tabs(text: str, width: int) -> str:
-    return _INDENT.sub(lambda indent: indent[0].expandtabs(width), text).replace("\t", " ")
+def _try_tab_width(text: str, width: int, label: str) -> object:
+    """Return the document, or the error that this width leads to."""
+    try:
+        return _parse(_INDENT.sub(lambda indent: indent[0].expandtabs(width), text).replace("\t", " "), label)
+    except FileError as error:
+        return error
 
 
 def _parse(text: str, label: str) -> object:
@@ -105,7 +109,7 @@ def _parse(text: str, label: str) -> object:
 
 def _syntax_mistake(error: MarkedYAMLError, label: str) -> Mistake:
     said = f"{error.context} {error.problem}"
-    hint = next((hint for sign, hint in _SYNTAX_HINTS if sign in said), f"{error.problem}.")
+    hint = next((hint for sign, hint in _SYNTAX_HINTS.items() if sign in said), f"{error.problem}.")
     at_opening = any(sign in str(error.context) for sign in _FAULT_IS_AT_THE_OPENING)
     mark = (at_opening and error.context_mark) or error.problem_mark
     return Mistake(f"not valid YAML: {hint}", label, mark.line + 1)
