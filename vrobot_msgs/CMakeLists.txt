@@ -1,4 +1,4 @@
-cmake_minimum_required(VERSION 3.20)
+cmake_minimum_required(VERSION 3.21)
 project(vrobot_msgs)
 
 find_package(ament_cmake REQUIRED)
@@ -9,6 +9,19 @@ find_package(std_msgs REQUIRED)
 
 file(GLOB interfaces RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" CONFIGURE_DEPENDS msg/*.msg srv/*.srv)
 rosidl_generate_interfaces(${PROJECT_NAME} ${interfaces} DEPENDENCIES builtin_interfaces geometry_msgs std_msgs)
+
+# ROS wheels export the Python include folders of the machine that built them, and CMake stops at a missing folder.
+get_directory_property(imported IMPORTED_TARGETS)
+list(FILTER imported INCLUDE REGEX "__rosidl_generator_py$")
+foreach(target ${imported})
+  get_target_property(folders ${target} INTERFACE_INCLUDE_DIRECTORIES)
+  set_property(TARGET ${target} PROPERTY INTERFACE_INCLUDE_DIRECTORIES)
+  foreach(folder ${folders})
+    if(EXISTS "${folder}")
+      set_property(TARGET ${target} APPEND PROPERTY INTERFACE_INCLUDE_DIRECTORIES "${folder}")
+    endif()
+  endforeach()
+endforeach()
 
 ament_export_dependencies(rosidl_default_runtime)
 ament_package()

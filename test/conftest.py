@@ -1,0 +1,43 @@
+"""What every test shares: ROS traffic stays on this machine, in a domain of its own."""
+
+import os
+from contextlib import ExitStack, suppress
+
+import pytest
+
+from isolation import free_domain, isolated_ros_environment
+from vrobot_sim.errors import RosError
+from vrobot_sim.ros.runtime.installation import find_installation
+from vrobot_sim.ros.runtime.process import restart_if_needed
+
+
+def pytest_configure(config):
+    os.environ["ROS_AUTOMATIC_DISCOVERY_RANGE"] = "LOCALHOST"
+    for way_off_this_machine in ("ROS_STATIC_PEERS", "ROS_DISCOVERY_SERVER", "ROS2_EASY_MODE"):
+        os.environ.pop(way_off_this_machine, None)
+    with suppress(RosError):  # the tests that need ROS report it
+        restart_if_needed(find_installation())  # now, or activate() would do it in the middle of a test
+    held = ExitStack()
+    config.add_cleanup(held.close)
+    os.environ["ROS_DOMAIN_ID"] = held.enter_context(free_domain())
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if {"ros_env", "module_ros_env"} & set(getattr(item, "fixturenames", ())):
+            item.add_marker("ros")
+
+
+@pytest.fixture
+def ros_env():
+    """The environment for a ROS 2 child process, in a domain that this test has to itself."""
+    with isolated_ros_environment() as environment:
+        yield environment
+
+
+@pytest.fixture(scope="module")
+def module_ros_env():
+    """As `ros_env`, for processes that the tests of one file share."""
+    with isolated_ros_environment() as environment:
+        yield environment

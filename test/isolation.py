@@ -1,0 +1,74 @@
+"""Keeps tests apart from each other, and from whatever else uses ROS 2 on this machine."""
+
+import os
+import random
+import socket
+import sys
+from contextlib import contextmanager
+from pathlib import Path
+
+import pytest
+
+from vrobot_sim.ros.runtime import ros_environment
+from vrobot_sim.ros.runtime.installation import NoRosError
+
+DOMAINS = range(1, 101)  # the ports of higher ones lie among those that Linux hands out at random
+CLAIM_PORT_BASE = 22119  # ROS's own domain_coordinator claims a domain in the same way
+SET_BY_A_ROS_OR_A_BUILD = (
+    "AMENT_",
+    "CMAKE_PREFIX_PATH",
+    "COLCON_",
+    "FASTDDS_",
+    "FASTRTPS_",
+    "LD_LIBRARY_PATH",
+    "MAKE",
+    "MFLAGS",
+    "PYTHONPATH",
+    "RMW_",
+    "ROS_DISTRO",
+    "VIRTUAL_ENV",
+    "_ROS_WHEELS_",
+)
+
+
+def unavailable(reason):
+    """Skip, naming what is missing. CI installs everything, so there it fails."""
+    if os.environ.get("CI", "").lower() in ("true", "1"):
+        pytest.fail(reason, pytrace=False)
+    pytest.skip(reason)
+
+
+@contextmanager
+def free_domain():
+    """Hold a ROS domain that no other test has, in this run or any other. Yields its number as text."""
+    for domain in random.SystemRandom().sample(DOMAINS, len(DOMAINS)):
+        with socket.socket() as claim, socket.socket(type=socket.SOCK_DGRAM) as first_participant:
+            try:
+                claim.bind(("127.0.0.1", CLAIM_PORT_BASE + domain))
+                first_participant.bind(("127.0.0.1", 7410 + 250 * domain))
+            except OSError:
+                continue
+            first_participant.close()
+            yield str(domain)
+            return
+    raise RuntimeError("Every ROS domain is in use.")
+
+
+@contextmanager
+def isolated_ros_environment():
+    """Yield `ros_environment()` with a domain of its own."""
+    try:
+        environment = ros_environment()
+    except NoRosError as error:
+        unavailable(str(error))
+    with free_domain() as domain:
+        yield environment | {"ROS_DOMAIN_ID": domain}
+
+
+def plain_environment(**changes):
+    """Return the environment of a new shell, with no ROS sourced and no virtual environment activated."""
+    environment = {name: value for name, value in os.environ.items() if not name.startswith(SET_BY_A_ROS_OR_A_BUILD)}
+    prefixes = [sys.prefix] if sys.prefix != sys.base_prefix else []
+    prefixes += filter(None, os.environ.get("AMENT_PREFIX_PATH", "").split(os.pathsep))
+    path = [entry for entry in os.get_exec_path() if not any(map(Path(entry).is_relative_to, prefixes))]
+    return environment | {"PATH": os.pathsep.join(path)} | {name: str(value) for name, value in changes.items()}
