@@ -1,3 +1,44 @@
-"""vrobot: a robot that exists only in software."""
+"""vrobot: a robot that exists only in software.
+
+What is exported here is the public API. The modules below it are private.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+from vrobot_sim.errors import CommandError, DesignError, RosError, UnknownNameError, VrobotError
+
+if TYPE_CHECKING:
+    from vrobot_sim.sim.board import Board
+    from vrobot_sim.sim.body import Pose
+    from vrobot_sim.sim.joints import JointStates
+    from vrobot_sim.sim.robot import Robot
+    from vrobot_sim.sim.simulation import Simulation
 
 __version__ = "0.1.0"
+__all__ = [
+    "Board",
+    "CommandError",
+    "DesignError",
+    "JointStates",
+    "Pose",
+    "Robot",
+    "RosError",
+    "Simulation",
+    "UnknownNameError",
+    "VrobotError",
+]
+
+# These are imported on first use, so that commands which do not simulate start without numba.
+_MODULES = {"Board": "board", "JointStates": "joints", "Pose": "body", "Robot": "robot", "Simulation": "simulation"}
+
+if not TYPE_CHECKING:
+
+    def __getattr__(name: str) -> object:
+        if name not in _MODULES:
+            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+        return getattr(import_module(f"{__name__}.sim.{_MODULES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return [*__all__, "__version__"]

@@ -2,6 +2,7 @@
 
 import math
 import re
+import unicodedata
 from collections.abc import Mapping
 from dataclasses import dataclass
 from numbers import Real
@@ -16,6 +17,7 @@ from vrobot_sim.errors import suggest
 
 _NUMBER_AND_UNIT = re.compile(r"([+-]?(?:\d+(?:\.\d*)?|\.\d+)(?:e[+-]?\d+)?)\s*((?:[^\W\d_]|°)\D*\d?)?")
 _LARGEST = 1e9
+_FULL_WIDTH = re.compile("[\uff01-\uff5e]+")
 _LOOK_ALIKES = str.maketrans("\N{MINUS SIGN}\N{EN DASH}\N{MASCULINE ORDINAL INDICATOR}", "--°")
 
 Ratio = tuple[float, float]
@@ -82,7 +84,10 @@ def split_number(given: object) -> tuple[float, str]:
 
 def tidy(text: str) -> str:
     """Return typed text in lower case, with a plain minus and degree sign for their look-alikes."""
-    return (text if text.isascii() else text.translate(_LOOK_ALIKES)).strip().casefold()
+    if not text.isascii():
+        # Only wide letters and digits are normalised: 10² must not become 102.
+        text = _FULL_WIDTH.sub(lambda wide: unicodedata.normalize("NFKC", wide[0]), text).translate(_LOOK_ALIKES)
+    return text.strip().casefold()
 
 
 @dataclass(frozen=True)
@@ -130,7 +135,8 @@ Size = Annotated[float, Quantity(LENGTH, above=0)]
 Angle = Annotated[float, Quantity(ANGLE)]
 Speed = Annotated[float, Quantity(SPEED, above=0)]
 TurnSpeed = Annotated[float, Quantity(TURN_SPEED, above=0)]
-Rate = Annotated[float, Quantity(FREQUENCY, least=0.01, most=10_000)]
+RATE = Quantity(FREQUENCY, least=0.01, most=10_000)
+Rate = Annotated[float, RATE]
 
 Position = tuple[Length, Length, Length]
 FloorPosition = tuple[Length, Length]

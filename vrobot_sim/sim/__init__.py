@@ -1,0 +1,1 @@
+"""What is happening: the simulation, its robots, their boards, drives and devices."""

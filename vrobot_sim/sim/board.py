@@ -1,0 +1,69 @@
+"""A controller board: the ports that programs write to."""
+
+from collections.abc import Sequence
+
+from vrobot_sim.design.model import InvalidValueError
+from vrobot_sim.design.values import parse_port
+from vrobot_sim.errors import CommandError, UnknownNameError
+from vrobot_sim.sim.checks import Warnings
+from vrobot_sim.sim.ports import FULL_DUTY, IDLE, Port, Signal, level
+
+_SERVO_SPEEDS = (0.0, 255.0)
+
+
+class Board:
+    """The ports D0 to D23, V0 and up, and ADC0 to ADC7. Get one from `Simulation.board`.
+
+    A value that is out of range is clamped, with one warning.
+    """
+
+    def __init__(self, number: int, servo_range: tuple[float, float], warnings: Warnings) -> None:
+        self.number = number
+        self._servo_range = servo_range
+        self._warnings = warnings
+        self._ports: dict[str, Port] = {}
+
+    def __repr__(self) -> str:
+        return f"<Board {self.number}>"
+
+    def set_servo(self, port: str, position: float) -> None:
+        """Send a servo position, from 1 to 180 unless the design changes the range, to a D or V port."""
+        target = self._port(port, ("D", "V"))
+        position = self._warnings.clamp(position, self._servo_range, f"The servo position of {target.name}")
+        target.write(Signal("servo", position))
+
+    def set_servo_speed(self, port: str, speed: float) -> None:
+        """Slow a position servo on a D port to top speed / (speed + 1). 0 is the fastest."""
+        target = self._port(port, ("D", "V"))
+        target.set_servo_speed(self._warnings.clamp(speed, _SERVO_SPEEDS, f"The servo speed of {target.name}"))
+
+    def release_servo(self, port: str) -> None:
+        """Stop sending a servo position. A position servo stays put, and a continuous one stops."""
+        target = self._port(port, ("D", "V"))
+        if target.signal.kind == "servo":
+            target.write(IDLE)
+
+    def set_pwm(self, port: str, duty: float) -> None:
+        """Send a duty, from 0 to 100 percent, to a D port."""
+        target = self._port(port, ("D",))
+        target.write(Signal("pwm", self._warnings.clamp(duty, (0.0, FULL_DUTY), f"The duty of {target.name}")))
+
+    def set_digital(self, port: str, high: bool) -> None:
+        """Set a D port high or low."""
+        target = self._port(port, ("D",))
+        if high not in (True, False):
+            raise CommandError(f"The level of {target.name} must be True or False, not {high!r}.")
+        target.write(level(high))
+
+    def _port(self, given: str, families: Sequence[str] = ("D", "V", "ADC")) -> Port:
+        try:
+            name = parse_port(given, families)
+        except InvalidValueError as error:
+            raise UnknownNameError(str(error)) from None
+        if name not in self._ports:
+            self._ports[name] = Port(name)
+        return self._ports[name]
+
+    def _reset(self) -> None:
+        for port in self._ports.values():
+            port.reset()

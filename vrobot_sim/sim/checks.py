@@ -1,0 +1,56 @@
+"""What happens to a bad argument: one that means nothing is an error, and one out of range is clamped."""
+
+import logging
+import math
+from collections.abc import Hashable, Mapping
+from typing import TypeVar
+
+from vrobot_sim.errors import CommandError, UnknownNameError, suggest
+
+_Thing = TypeVar("_Thing")
+_MOST_WARNINGS = 1000
+
+logger = logging.getLogger("vrobot")
+
+
+def finite(value: float, what: str) -> float:
+    try:
+        if math.isfinite(value):
+            return float(value)
+    except (TypeError, OverflowError):
+        pass
+    raise CommandError(f"{what} must be a finite number, not {value!r}.")
+
+
+def whole(value: int, what: str) -> int:
+    if finite(value, what) < 0 or value != int(value):
+        raise CommandError(f"{what} must be a whole number, 0 or more, not {value!r}.")
+    return int(value)
+
+
+def look_up(things: Mapping[str, _Thing], name: str, what: str) -> _Thing:
+    try:
+        return things[name]
+    except (KeyError, TypeError):
+        raise UnknownNameError(f"There is no {what} named {name!r}. {suggest(name, things)}") from None
+
+
+class Warnings:
+    """Logs each kind of trouble once, however often it comes."""
+
+    def __init__(self) -> None:
+        self._seen: set[Hashable] = set()
+
+    def once(self, kind: Hashable, message: str) -> None:
+        if kind in self._seen or len(self._seen) > _MOST_WARNINGS:
+            return
+        self._seen.add(kind)
+        logger.warning("%s", message if len(self._seen) <= _MOST_WARNINGS else "Too many warnings: no more are shown.")
+
+    def clamp(self, value: float, limits: tuple[float, float], what: str) -> float:
+        value = finite(value, what)
+        low, high = limits
+        clamped = min(max(value, low), high)
+        if clamped != value:
+            self.once(what, f"{what} must be from {low:g} to {high:g}, so {value:g} was taken as {clamped:g}.")
+        return clamped

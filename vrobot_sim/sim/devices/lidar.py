@@ -1,0 +1,101 @@
+"""A lidar: a fan of beams across its own XY plane."""
+
+import math
+from collections import defaultdict
+from collections.abc import Collection, Sequence
+from typing import Annotated, Literal
+
+import numpy as np
+from pydantic import model_validator
+
+from vrobot_sim.design.device import DeviceSpec
+from vrobot_sim.design.model import InvalidValueError, setting
+from vrobot_sim.design.units import ANGLE, LENGTH, Distance, Quantity, Rate, Size
+from vrobot_sim.kernels.rays import FAN, sweep
+from vrobot_sim.kernels.records import Floats
+from vrobot_sim.sim.devices.base import Device, Mount, Output, Sample
+from vrobot_sim.sim.readings import Scan
+
+
+class LidarSpec(DeviceSpec):
+    """A lidar. Its beams run anticlockwise from the right edge, or from straight behind for a full circle."""
+
+    type: Literal["lidar"] = "lidar"
+    beams: Annotated[int, Quantity(least=2, most=100_000, whole=True)] = setting("Beams in one sweep.", 360)
+    rate: Rate = setting("Sweeps a second.", 10)
+    angle: Annotated[float, Quantity(ANGLE, least=0.01, most=360.1)] = setting("The whole angle that it sweeps.", 360)
+    min_range: Distance = setting("Anything nearer is too near to measure.", 120)
+    max_range: Size = setting("Anything further gives no echo.", "12 m")
+    noise: Distance = setting("The standard deviation of each range.", 0)
+    no_echo: Distance | None = setting("What the LaserScan says for no echo. By default +inf, as in REP 117.", None)
+
+    @property
+    def layout(self) -> tuple[float, float]:
+        """The bearing of the first beam, and the angle between beams. A full circle has no beam twice."""
+        if self.angle > math.radians(359.9):
+            return -math.pi, math.tau / self.beams
+        return -self.angle / 2, self.angle / (self.beams - 1)
+
+    @model_validator(mode="after")
+    def _check_ranges(self) -> "LidarSpec":
+        if self.min_range >= self.max_range:
+            near, far = LENGTH.show(self.min_range), LENGTH.show(self.max_range)
+            raise InvalidValueError(
+                f"min_range ({near}) is not below max_range ({far}). A bare number is millimetres: for metres write "
+                "the unit, as in 12 m.",
+                "max_range",
+            )
+        return self
+
+
+class Lidar(Device[LidarSpec]):
+    spec_type = LidarSpec
+
+    def __init__(self, spec: LidarSpec, mount: Mount) -> None:
+        super().__init__(spec, mount)
+        first_angle, increment = spec.layout
+        bearings = first_angle + increment * np.arange(spec.beams)
+        fan = (first_angle, increment, spec.min_range, spec.max_range, spec.noise)
+        self._beams = np.array([np.cos(bearings), np.sin(bearings)])
+        self._plain_fan = np.array([(*fan, 0.0, 0.0)], FAN)
+        self._ros_fan = np.array([(*fan, -math.inf, math.inf if spec.no_echo is None else spec.no_echo)], FAN)
+        self._mounts = np.array([(-1, mount.frame, self.noise_key)], np.int64)
+
+    @property
+    def rate(self) -> float:
+        return self.spec.rate
+
+    @property
+    def outputs(self) -> Sequence[Output]:
+        return [Output("scan", Scan, first_is_bare=True)]
+
+    def ranges(self) -> Floats:
+        """Sweep now. A beam with no echo, or one that is too near, reads 0."""
+        context, ranges = self.mount.context, np.empty(self.spec.beams)
+        self._mounts[0, 0] = self.mount.body.index
+        sweep(context.stage.scene, self._plain_fan, self._beams, self._mounts, context.clock.steps, ranges)
+        return ranges
+
+    def sample(self, wanted: Collection[str]) -> Sample:
+        return self.sample_all([(self, wanted)])[0]
+
+    @classmethod
+    def sample_all(cls, requests: Sequence[tuple["Lidar", Collection[str]]]) -> list[Sample]:
+        alike = defaultdict(list)
+        for lidar, _ in requests:
+            alike[lidar.spec.beams, lidar._ros_fan.tobytes()].append(lidar)
+        scans = {}
+        for lidars in alike.values():
+            scans.update(zip(lidars, lidars[0]._scan_together(lidars), strict=True))
+        return [{"scan": scans[lidar]} for lidar, _ in requests]
+
+    def _scan_together(self, lidars: Sequence["Lidar"]) -> list[Scan]:
+        """Sweep lidars whose beams and ranges are the same as this one's."""
+        context, spec = self.mount.context, self.spec
+        mounts = np.array([(lidar.mount.body.index, lidar.mount.frame, lidar.noise_key) for lidar in lidars], np.int64)
+        ranges = np.empty((len(lidars), spec.beams))
+        sweep(context.stage.scene, self._ros_fan, self._beams, mounts, context.clock.steps, ranges.reshape(-1))
+        return [
+            Scan(*spec.layout, spec.min_range, spec.max_range, 1 / lidar.rate, row)
+            for lidar, row in zip(lidars, ranges, strict=True)
+        ]

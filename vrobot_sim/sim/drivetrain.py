@@ -1,0 +1,66 @@
+"""Driving a robot by velocity, through the ports of its wheels."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from vrobot_sim.design.wheels import Wheelbase
+from vrobot_sim.errors import CommandError
+from vrobot_sim.sim.context import Context
+from vrobot_sim.sim.drives import Motor, Writes
+from vrobot_sim.sim.joints import Joint, send
+
+_FAR_TOO_FAST = 1e9
+
+
+class Drivetrain:
+    """Turns a wanted twist into port signals, and takes them back if they were sent with a timeout."""
+
+    def __init__(self, robot: str, wheels: Sequence[Joint], wheelbase: Wheelbase, context: Context) -> None:
+        self._robot = robot
+        self._wheels = wheels
+        self._spin_from_twist: list[list[float]] = wheelbase.spin_from_twist.tolist()
+        self._context = context
+        self._timeout = 0.0
+
+    def drive(self, forward: float, sideways: float, turn: float, timeout: float = 0.0) -> None:
+        """Set the wheels' speeds, all slowed alike if one would be too fast. With a timeout of 0 they stay set."""
+        motors = self._motors()
+        if sideways and not any(row[1] for row in self._spin_from_twist):
+            self._context.warnings.once(
+                ("sideways", self._robot),
+                f"{self._robot!r} cannot move sideways, so that part of a command is ignored.",
+            )
+            sideways = 0.0
+        shrink = max(abs(forward), abs(sideways), abs(turn), _FAR_TOO_FAST) / _FAR_TOO_FAST  # so nothing overflows
+        forward, sideways, turn = forward / shrink, sideways / shrink, turn / shrink
+        spins = [a * forward + b * sideways + c * turn for a, b, c in self._spin_from_twist]
+        excess = max(1.0, *(abs(spin) / wheel.spec.top_speed for spin, wheel in zip(spins, self._wheels, strict=True)))
+        writes = [write for motor, spin in zip(motors, spins, strict=True) for write in motor.writes_for(spin / excess)]
+        timed = timeout > 0 and any(spins)
+        send(writes, self if timed else None)
+        if timed:
+            clock, self._timeout = self._context.clock, timeout
+            self._context.timers.set(self._time_out, clock.steps + max(clock.steps_in(timeout), 1))
+
+    def _motors(self) -> list[Motor[Any]]:
+        if not self._wheels:
+            raise CommandError(f"{self._robot!r} has no wheels to drive. Give its wheels `wheel: true` and a drive.")
+        motors = []
+        for wheel in self._wheels:
+            if not isinstance(wheel.drive, Motor):
+                raise CommandError(
+                    f"No port sets the speed of the wheel {wheel.name!r}. "
+                    "Give it a drive of the type continuous_servo, pwm_motor or h_bridge."
+                )
+            motors.append(wheel.drive)
+        return motors
+
+    def _time_out(self) -> None:
+        stops: Writes = [write for motor in self._motors() for write in motor.writes_for(0.0)]
+        if own := [(port, signal) for port, signal in stops if port.writer is self]:
+            send(own)
+            self._context.warnings.once(
+                ("timeout", self._robot),
+                f"{self._robot!r} stopped, because no cmd_vel came for {self._timeout:g} s. Keep publishing, or set "
+                "--cmd-vel-timeout (the parameter cmd_vel_timeout); 0 turns it off. This is logged only once.",
+            )

@@ -1,0 +1,115 @@
+"""A moving joint of a running robot, and the state of all of them."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from vrobot_sim.design.joints import MovingJoint
+from vrobot_sim.sim.body import Body
+from vrobot_sim.sim.drives import Drive, Motion, Motor, Servo, Writes
+
+
+class Joint:
+    """Decides where one joint of a body heads for. The kernels move it."""
+
+    def __init__(
+        self, name: str, ros_name: str, spec: MovingJoint, body: Body, index: int, drive: Drive[Any] | None
+    ) -> None:
+        self.name = name
+        self.ros_name = ros_name
+        self.spec = spec
+        self.drive = drive
+        self._body = body
+        self._index = index
+        self._held = False
+        for port in drive.ports.values() if drive else ():
+            port.followers.append(self.follow_drive)
+        self.reset()
+
+    @property
+    def position(self) -> float:
+        return float(self._body.joints["position"][self._index])
+
+    @property
+    def takes_velocity(self) -> bool:
+        """Whether it is usually given a speed, as a wheel is, and not a position."""
+        return isinstance(self.drive, Motor) if self.drive else self.spec.type == "continuous"
+
+    def follow_drive(self) -> None:
+        self._head_for(self.drive.motion() if self.drive else Motion(self.spec.home_position, self.spec.top_speed))
+
+    def command_position(self, position: float) -> None:
+        """Go to a position: through the port of a position servo, and otherwise past the drive."""
+        if isinstance(self.drive, Servo):
+            send(self.drive.writes_for(position))
+        else:
+            self._head_for(Motion(position, self.spec.top_speed))
+
+    def command_velocity(self, velocity: float) -> None:
+        """Keep moving: through the ports of a motor, and otherwise past the drive."""
+        if isinstance(self.drive, Motor):
+            send(self.drive.writes_for(velocity))
+        else:
+            self._head_for(Motion.at(min(max(velocity, -self.spec.top_speed), self.spec.top_speed)))
+
+    def hold(self, position: float) -> None:
+        """Put the joint somewhere at once, and keep it there whatever it is told."""
+        self._held = True
+        record = self._body.joints[self._index]
+        record["position"], record["velocity"], record["speed"] = self._limit(position), 0.0, 0.0
+        self._body.record["placed"] = False
+
+    def release(self) -> None:
+        self._held = False
+        self._head_for(self._motion)
+
+    def reset(self) -> None:
+        self.hold(self.spec.home_position)
+        self._held = False
+        self.follow_drive()
+
+    def _head_for(self, motion: Motion) -> None:
+        self._motion = motion
+        if not self._held:
+            record = self._body.joints[self._index]
+            record["goal"], record["speed"] = self._limit(motion.goal), motion.speed
+
+    def _limit(self, position: float) -> float:
+        low, high = self.spec.limits
+        return min(max(position, low), high)
+
+
+def send(writes: Writes, writer: object = None) -> None:
+    for port, signal in writes:
+        port.write(signal, writer)
+
+
+class JointStates(Mapping[str, float]):
+    """Every moving joint at one instant, in metres and radians.
+
+    `name`, `position` and `velocity` are those of the `joint_states` topic. It is also a mapping from each name to its
+    position, in which a part's design name works too.
+    """
+
+    def __init__(self, joints: Sequence[Joint], position: NDArray[np.float64], velocity: NDArray[np.float64]) -> None:
+        self.name = [joint.ros_name for joint in joints]
+        self.position = position
+        self.velocity = velocity
+        self._joints = joints
+
+    def __getitem__(self, name: str) -> float:
+        names = self.name if name in self.name else [joint.name for joint in self._joints]
+        if name not in names:
+            raise KeyError(name)
+        return float(self.position[names.index(name)])
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self.name)
+
+    def __len__(self) -> int:
+        return len(self.name)
+
+    def __repr__(self) -> str:
+        return f"JointStates({dict(self)})"

@@ -1,0 +1,63 @@
+"""One port of a board, and what it was last sent."""
+
+from collections.abc import Callable
+from typing import Literal, NamedTuple
+
+FULL_DUTY = 100.0
+
+
+class Signal(NamedTuple):
+    """What a port puts out. As on a real pin, a new signal of any kind replaces the last."""
+
+    kind: Literal["idle", "servo", "pwm", "digital"] = "idle"
+    value: float = 0.0
+    """A servo position, or a duty in percent. A high level is full duty."""
+    exact: bool = False
+    """A servo position that was worked out from a speed, to which no dead band applies."""
+
+    @property
+    def servo_position(self) -> float | None:
+        return self.value if self.kind == "servo" else None
+
+    @property
+    def duty(self) -> float:
+        return 0.0 if self.kind == "servo" else self.value
+
+    @property
+    def high(self) -> bool:
+        return self.duty > 0
+
+
+IDLE = Signal()
+
+
+def level(high: bool) -> Signal:
+    return Signal("digital", FULL_DUTY if high else 0.0)
+
+
+class Port:
+    """Keeps what was last written to it, by anyone, and tells those who follow it."""
+
+    def __init__(self, name: str) -> None:
+        self.name = name
+        self.signal = IDLE
+        self.servo_speed = 0.0
+        self.writer: object = None
+        """Who wrote the signal, if they mean to take it back."""
+        self.followers: list[Callable[[], None]] = []
+
+    def write(self, signal: Signal, writer: object = None) -> None:
+        self.signal, self.writer = signal, writer
+        self._tell_followers()
+
+    def set_servo_speed(self, speed: float) -> None:
+        self.servo_speed = speed
+        self._tell_followers()
+
+    def reset(self) -> None:
+        self.servo_speed = 0.0
+        self.write(IDLE)
+
+    def _tell_followers(self) -> None:
+        for follow in self.followers:
+            follow()
