@@ -15,7 +15,7 @@ class DeviceSpec(Model):
 
     name: Name = setting("What commands call it. In ROS it is written in snake case.")
     type: str
-    part: Name | None = setting("The part that carries it. None: the base.", None)
+    part: Name | None = setting("The part that carries it. By default the base.", None)
     position: Position = setting("Where it is, measured from the part's joint.", [0, 0, 0])
     rotation: Rotation = setting("How it is turned.", [0, 0, 0])
 

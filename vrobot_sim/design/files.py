@@ -23,8 +23,6 @@ from vrobot_sim.paths import share_dir
 
 FORMAT_VERSION = 1
 
-Source = str | os.PathLike[str] | Mapping[str, object]
-"""A template's name, a path, or a file's content as Python data, in which `vrobot` may be left out."""
 Kind = Literal["robot", "world"]
 
 _KINDS: tuple[Kind, ...] = ("robot", "world")
@@ -55,8 +53,18 @@ class Design:
         return FileError(self._document.mistake(message, key_path))
 
 
+Source = str | os.PathLike[str] | Mapping[str, object] | Design
+"""A template's name, a path, a file's content as Python data (`vrobot` may be left out), or a design already read."""
+
+
 def read_design(source: Source, device_specs: DeviceSpecs, kind: Kind | None = None) -> Design:
     """Read and validate a design. With `kind` it must hold that section, and Python data may be the bare section."""
+    design = source if isinstance(source, Design) else _read(source, device_specs, kind)
+    _check_sections(design, kind)
+    return design
+
+
+def _read(source: Source, device_specs: DeviceSpecs, kind: Kind | None) -> Design:
     if isinstance(source, Mapping):
         path, document = None, _from_data(source, kind)
     else:
@@ -67,9 +75,7 @@ def read_design(source: Source, device_specs: DeviceSpecs, kind: Kind | None = N
         found = DesignFile.model_validate(document.content, context={"devices": device_specs})
     except ValidationError as error:
         raise FileError(*document.explain(error)) from None
-    design = Design(found.robot, found.world, path, document.file or "the design", document)
-    _check_sections(design, kind)
-    return design
+    return Design(found.robot, found.world, path, document.file or "the design", document)
 
 
 def templates(kind: Kind) -> dict[str, Path]:

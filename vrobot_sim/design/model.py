@@ -1,6 +1,7 @@
 """The base of every typed model in a design, and the means to define a setting once."""
 
 import reprlib
+import unicodedata
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from functools import cache
@@ -34,7 +35,7 @@ class InvalidValueError(ValueError):
 
 def fold(word: object) -> str:
     """Return a key or a choice as it is compared: letter case, hyphens and spaces make no difference."""
-    return "_".join(str(word).casefold().replace("-", " ").split())
+    return "_".join(unicodedata.normalize("NFKC", str(word)).casefold().replace("-", " ").split())
 
 
 class _Quoter(reprlib.Repr):

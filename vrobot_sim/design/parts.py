@@ -28,7 +28,9 @@ class Part(Model):
     """One rigid piece of a robot."""
 
     name: Name = setting("What commands and other parts call it. In ROS it is written in snake case.")
-    parent: Name | None = setting("The part that it hangs from. None: the base, on the floor under the robot.", None)
+    parent: Name | None = setting(
+        "The part that it hangs from. By default the base, on the floor under the robot.", None
+    )
     joint: JointSpec = setting("How it hangs from its parent.", {"type": "fixed"})
     shape: Shape | None = setting("What it looks like. Without one it is only a joint.", None)
     drive: DriveSpec | None = setting("What moves its joint.", None)
@@ -55,11 +57,11 @@ class Part(Model):
                 "drive",
             )
         if isinstance(self.drive, ServoSpec):
-            for _, value in self.drive.calibration or ():
-                try:
+            try:
+                for _, value in self.drive.calibration or ():
                     self.joint.dimension.to_si(*value)
-                except InvalidValueError as error:
-                    raise InvalidValueError(str(error), "drive", "calibration") from None
+            except InvalidValueError as error:
+                raise InvalidValueError(str(error), "drive", "calibration") from None
         return self
 
     @model_validator(mode="after")

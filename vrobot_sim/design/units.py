@@ -38,6 +38,8 @@ class Dimension:
     def to_si(self, number: float, unit: str = "") -> float:
         unit = unit or self.bare_unit
         if unit not in self.units:
+            unit = next((known for known in self.units if known.casefold() == unit.casefold()), unit)
+        if unit not in self.units:
             hint = suggest(unit, self.units) if self.bare_unit else "It takes no unit."
             raise InvalidValueError(f"{unit!r} is not a unit of {self.name}. {hint}")
         multiplier, divisor = self.units[unit]
@@ -61,7 +63,7 @@ LENGTH = Dimension("length", {"mm": (1, 1000), "cm": (1, 100), "m": (1, 1), "in"
 ANGLE = Dimension("angle", {"deg": (math.pi, 180), "°": (math.pi, 180), "rad": (1, 1)})
 SPEED = Dimension("speed", _per("/s", LENGTH) | dict(LENGTH.units))
 TURN_SPEED = Dimension("turning speed", _per("/s", ANGLE) | {"rpm": (math.pi, 30)} | dict(ANGLE.units))
-FREQUENCY = Dimension("frequency", {"hz": (1, 1), "khz": (1000, 1)})
+FREQUENCY = Dimension("frequency", {"Hz": (1, 1), "kHz": (1000, 1)})
 
 
 def split_number(given: object) -> tuple[float, str]:

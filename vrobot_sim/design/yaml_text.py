@@ -23,6 +23,9 @@ _QUOTED = re.compile(
     re.MULTILINE,
 )
 _SURROGATE_PAIR = re.compile(r"(?<!\\)\\ud[89ab][0-9a-f]{2}\\ud[c-f][0-9a-f]{2}", re.IGNORECASE)
+_CODE_FENCE = re.compile(r"^```\w* *$", re.MULTILINE)
+_JSON_START = re.compile(r"\s*(?:\{|/[/*])")
+_JSON_STRING_OR_COMMENT = re.compile(r""""(?:[^"\\\n]|\\.)*"|'[^'\n]*'|(?<!\S)(//.*|/\*[\s\S]*?\*/)""")
 _INDENT = re.compile(r"^[ \t]*(?:-[ \t]+)*", re.MULTILINE)
 _TAB_WIDTHS = (2, 4, 8)
 
@@ -49,7 +52,9 @@ _FAULT_IS_AT_THE_OPENING = ("simple key", "flow sequence", "flow mapping", "quot
 
 def parse_yaml(text: str, label: str) -> object:
     """Return the document as `YamlMapping`, `YamlList`, text and None. `label` names the file in errors."""
-    text = _plain_typography(text)
+    text = _CODE_FENCE.sub("", _plain_typography(text))
+    if _JSON_START.match(text):
+        text = _JSON_STRING_OR_COMMENT.sub(lambda found: "\n" * found[1].count("\n") if found[1] else found[0], text)
     # JSON writes an emoji as two escapes, which YAML would read as two characters.
     text = _SURROGATE_PAIR.sub(lambda pair: json.loads(f'"{pair[0].lower()}"'), text)
     return _parse_with_tabs(text, label) if "\t" in text else _parse(text, label)
