@@ -71,6 +71,7 @@ SAVED = {
     .replace("true", "YES")
     .replace("6 m", "6M"),
     "exponent": CLEAN.replace("1000", "1e3"),
+    "grouped digits": CLEAN.replace("1000", "1_000"),
     "leading zeros": CLEAN.replace("40]", "040]"),
     "quoted numbers": CLEAN.replace("80", '"80"').replace("vrobot: 1", "vrobot: '1'"),
     "other units": CLEAN.replace("1000", "1 m").replace("80", "8cm").replace("[90", "[90°"),

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
+from functools import cached_property
 
 from pydantic import ValidationError
 from pydantic_core import ErrorDetails
@@ -23,7 +24,7 @@ _EXPECTED = {
     "model": "keys and values, as in {key: value}",
     "dict": "keys and values, as in {key: value}",
 }
-_COMMA_IN_NUMBER = re.compile(r"[\d.]*\d,\d+")
+_COMMA_IN_NUMBER = re.compile(r"(?<![\w.])\d[\d.]*,\d+")
 _DIGITS_FIRST = re.compile(r"\d")
 
 
@@ -69,9 +70,13 @@ class Document:
             else:
                 yield _plain_words(details), path
 
+    @cached_property
+    def _lines(self) -> list[str]:
+        return self.text.split("\n")
+
     def _comma_hint(self, path: KeyPath, before: str = "", after: str = " has a comma in it") -> str:
         line, _ = self._locate(path)
-        found = line and _COMMA_IN_NUMBER.search(self.text.split("\n", line)[line - 1])
+        found = line and _COMMA_IN_NUMBER.search(self._lines[line - 1])
         if not found:
             return ""
         return f"{before}{found[0]}{after}: write decimals with a point, not a comma, and thousands with nothing."

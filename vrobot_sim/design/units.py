@@ -15,7 +15,7 @@ from pydantic_core import CoreSchema, core_schema
 from vrobot_sim.design.model import InvalidValueError, quote
 from vrobot_sim.errors import suggest
 
-_NUMBER_AND_UNIT = re.compile(r"([+-]?(?:\d+(?:\.\d*)?|\.\d+)(?:e[+-]?\d+)?)\s*((?:[^\W\d_]|°)\D*\d?)?")
+_NUMBER_AND_UNIT = re.compile(r"([+-]?(?:\d+(?:_\d+)*(?:\.\d*)?|\.\d+)(?:e[+-]?\d+)?)\s*((?:[^\W\d_]|°)\D*\d?)?")
 _LARGEST = 1e9
 _FULL_WIDTH = re.compile("[\uff01-\uff5e]+")
 _LOOK_ALIKES = str.maketrans("\N{MINUS SIGN}\N{EN DASH}\N{MASCULINE ORDINAL INDICATOR}", "--°")

@@ -4,6 +4,8 @@ import math
 import re
 import unicodedata
 from collections.abc import Sequence
+from difflib import get_close_matches
+from functools import lru_cache
 from typing import Annotated
 
 from PIL import ImageColor
@@ -50,6 +52,11 @@ def _parse_name(given: object) -> str:
     return name
 
 
+@lru_cache
+def _nearest_color(word: str) -> str:
+    return "".join(f"Did you mean {name!r}? " for name in get_close_matches(word.casefold(), ImageColor.colormap, n=1))
+
+
 def _parse_color(given: object) -> tuple[int, int, int]:
     if isinstance(given, list | tuple) and len(given) == 3:
         red, green, blue = (int(Quantity(least=0, most=255, whole=True).parse(level)) for level in given)
@@ -58,8 +65,8 @@ def _parse_color(given: object) -> tuple[int, int, int]:
         red, green, blue = ImageColor.getrgb(str(given).replace(" ", ""))[:3]
     except ValueError:
         raise InvalidValueError(
-            f'{quote(given)} is not a colour. Write "#2f6fed", [47, 111, 237] or a name. '
-            + suggest(given, ImageColor.colormap)
+            f"{quote(given)} is not a colour. {_nearest_color(str(given))}"
+            'Write "#2f6fed", [47, 111, 237] or a CSS name such as teal.'
         ) from None
     return _parse_color([red, green, blue])  # Pillow lets rgb(300, 0, 0) through.
 
