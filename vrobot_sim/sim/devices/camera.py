@@ -1,19 +1,23 @@
 """A camera: colour, and optionally depth."""
 
 import math
-from collections.abc import Collection, Sequence
-from typing import Annotated, Literal
+from collections.abc import Collection, Mapping, Sequence
+from typing import Annotated, ClassVar, Literal
 
 import numpy as np
-from numpy.typing import NDArray
+from pydantic import model_validator
 
 from vrobot_sim.design.device import DeviceSpec
-from vrobot_sim.design.model import setting
-from vrobot_sim.design.units import ANGLE, Quantity, Rate
-from vrobot_sim.sim.devices.base import Device, Output, Sample
+from vrobot_sim.design.model import InvalidValueError, setting
+from vrobot_sim.design.units import ANGLE, LENGTH, Distance, Quantity, Rate, Rotation, Size
+from vrobot_sim.kernels.raster.canvas import new_canvas
+from vrobot_sim.kernels.raster.picture import Colors, Depths, add_depth_noise, draw_picture
+from vrobot_sim.kernels.raster.sightings import Lens, new_sightings
+from vrobot_sim.sim.devices.base import Device, Mount, Output, Sample
 from vrobot_sim.sim.readings import ColorImage, DepthImage, Pinhole, Reading
 
 _Pixels = Annotated[int, Quantity(least=1, most=8192, whole=True)]
+_INFO, _COLOR, _DEPTH = "camera_info", "image_raw", "depth/image_raw"
 
 
 class CameraSpec(DeviceSpec):
@@ -25,12 +29,33 @@ class CameraSpec(DeviceSpec):
     fov: Annotated[float, Quantity(ANGLE, least=0.1, most=170)] = setting("The whole angle that it sees across.", 60)
     rate: Rate = setting("Frames a second.", 15)
     depth: bool = setting("Also publish depth images.", False)
+    min_range: Distance = setting("A depth below this is too near to measure. Colour has no such limit.", 10)
+    max_range: Size = setting("A depth above this reads as nothing in range. Colour has no such limit.", "100 m")
+    noise: Distance = setting("The standard deviation of each depth.", 0)
 
-    extra_frames = {"optical": (-math.pi / 2, 0.0, -math.pi / 2)}
+    extra_frames: ClassVar[Mapping[str, Rotation]] = {"optical": (-math.pi / 2, 0.0, -math.pi / 2)}
+
+    @model_validator(mode="after")
+    def _check_ranges(self) -> "CameraSpec":
+        if self.min_range >= self.max_range:
+            near, far = LENGTH.show(self.min_range), LENGTH.show(self.max_range)
+            raise InvalidValueError(
+                f"min_range ({near}) is not below max_range ({far}). A bare number is millimetres: for metres write "
+                "the unit, as in 12 m.",
+                "max_range",
+            )
+        return self
 
 
 class Camera(Device[CameraSpec]):
     spec_type = CameraSpec
+
+    def __init__(self, spec: CameraSpec, mount: Mount) -> None:
+        super().__init__(spec, mount)
+        focal_length = spec.width / (2 * math.tan(spec.fov / 2))
+        self._lens = Lens(spec.width, spec.height, focal_length, spec.min_range, spec.max_range)
+        self._canvases = {colored: new_canvas(spec.width, colored) for colored in (False, True)}
+        self._sightings = new_sightings(0)
 
     @property
     def rate(self) -> float:
@@ -38,22 +63,35 @@ class Camera(Device[CameraSpec]):
 
     @property
     def outputs(self) -> Sequence[Output]:
-        outputs = [Output("camera_info", Pinhole, frame_offset=1), Output("image_raw", ColorImage, frame_offset=1)]
-        return [*outputs, Output("depth/image_raw", DepthImage, frame_offset=1)] if self.spec.depth else outputs
+        outputs = [Output(_INFO, Pinhole, frame_offset=1), Output(_COLOR, ColorImage, frame_offset=1)]
+        return [*outputs, Output(_DEPTH, DepthImage, frame_offset=1)] if self.spec.depth else outputs
 
-    def image(self) -> NDArray[np.uint8]:
-        raise NotImplementedError
+    def image(self) -> Colors:
+        return self._draw(colored=True, deep=False)[0]
 
-    def depth(self) -> NDArray[np.float32]:
-        raise NotImplementedError
+    def depth(self) -> Depths:
+        return self._draw(colored=False, deep=True)[1]
 
     def sample(self, wanted: Collection[str]) -> Sample:
-        spec = self.spec
-        sample: dict[str, Reading] = {
-            "camera_info": Pinhole(spec.width, spec.height, spec.width / (2 * math.tan(spec.fov / 2)))
-        }
-        if "image_raw" in wanted:
-            sample["image_raw"] = ColorImage(self.image())
-        if "depth/image_raw" in wanted:
-            sample["depth/image_raw"] = DepthImage(self.depth())
+        lens, colored, deep = self._lens, _COLOR in wanted, _DEPTH in wanted
+        sample: dict[str, Reading] = {_INFO: Pinhole(lens.width, lens.height, lens.focal_length)}
+        if colored or deep:
+            colors, depths = self._draw(colored, deep)
+            if colored:
+                sample[_COLOR] = ColorImage(colors)
+            if deep:
+                sample[_DEPTH] = DepthImage(depths)
         return sample
+
+    def _draw(self, colored: bool, deep: bool) -> tuple[Colors, Depths]:
+        """Draw both pictures in one pass. One that is not wanted has no rows."""
+        lens, mount, scene = self._lens, self.mount, self.mount.context.stage.scene
+        if len(self._sightings.found) < len(scene.solids):
+            self._sightings = new_sightings(len(scene.solids))
+        colors = np.empty((lens.height * colored, lens.width, 3), np.uint8)
+        depths = np.empty((lens.height * deep, lens.width), np.float32)
+        canvas, rows = self._canvases[colored], colors.reshape(-1, 3 * lens.width)
+        draw_picture(scene, mount.body.index, mount.frame, lens, canvas, self._sightings, rows, depths)
+        if self.spec.noise > 0:
+            add_depth_noise(depths.reshape(-1), lens, self.spec.noise, self.noise_key, mount.context.clock.steps)
+        return colors, depths

@@ -1,0 +1,59 @@
+"""Flat patches: the faces of boxes, and the ends of cylinders and cones."""
+
+from typing import NamedTuple
+
+from vrobot_sim.kernels.compiling import helper
+from vrobot_sim.kernels.hits import Vector, dot
+from vrobot_sim.kernels.raster.canvas import TILE_PIXELS, Canvas, Single, Tiles, at, in_tile, is_hidden, least, within
+from vrobot_sim.kernels.raster.ramps import View, mix, ray_along, scale
+from vrobot_sim.kernels.raster.shading import BARE_FLOOR, TO_LIGHT, Color, brightness, paint_grid, shade
+
+TOUCH = 1e-9
+"""An eye this close to a surface, such as that of a camera at the floor's own height, is just outside it."""
+
+
+class Flat(NamedTuple):
+    """A rectangle, or the disc inside it."""
+
+    centre: Vector
+    """From the eye."""
+    x_axis: Vector
+    y_axis: Vector
+    normal: Vector
+    half_x: float
+    half_y: float
+    is_disc: bool
+    grid_spacing: float
+
+
+@helper
+def draw_flat(canvas: Canvas, view: View, tiles: Tiles, flat: Flat, color: Color) -> None:
+    """Draw the side of a patch that its normal points out of."""
+    gap = min(dot(flat.centre, flat.normal), -TOUCH)
+    plane = scale(1 / gap, ray_along(view, flat.normal))
+    # Where a ray meets the plane, times nearness: first in metres from the centre, then from -1 to 1 over the patch.
+    x_metres = mix(1.0, ray_along(view, flat.x_axis), -dot(flat.centre, flat.x_axis), plane)
+    y_metres = mix(1.0, ray_along(view, flat.y_axis), -dot(flat.centre, flat.y_axis), plane)
+    across, along = scale(1 / flat.half_x, x_metres), scale(1 / flat.half_y, y_metres)
+    for side in (-1.0, 1.0):
+        tiles = within(within(tiles, mix(1.0, plane, side, across)), mix(1.0, plane, side, along))
+
+    colored, ruled = canvas.paint.size > 0, flat.grid_spacing > 0
+    lit = brightness(Single(dot(flat.normal, TO_LIGHT)))
+    coat = BARE_FLOOR if ruled else shade(color, lit)
+    for tile in range(tiles[0], tiles[1]):
+        if is_hidden(canvas.least_nearness[tile], plane, tile):
+            continue
+        nearness, paint = canvas.nearness[tile], canvas.paint[tile]
+        near_ramp, x_ramp, y_ramp = in_tile(plane, tile), in_tile(across, tile), in_tile(along, tile)
+        for pixel in range(TILE_PIXELS):
+            near, x, y = at(near_ramp, pixel), at(x_ramp, pixel), at(y_ramp, pixel)
+            inside = x * x + y * y <= near * near if flat.is_disc else max(abs(x), abs(y)) <= near
+            shows = inside & (near > nearness[pixel])
+            nearness[pixel] = near if shows else nearness[pixel]
+            if colored:
+                paint[pixel] = coat if shows else paint[pixel]
+        canvas.least_nearness[tile] = least(nearness)
+        if colored and ruled:
+            cells = 1 / flat.grid_spacing
+            paint_grid(paint, tile, (plane, scale(cells, x_metres), scale(cells, y_metres)), color, lit)

@@ -1,0 +1,97 @@
+"""Draws a whole picture, one band at a time."""
+
+import math
+
+import numpy as np
+from numpy.typing import NDArray
+
+from vrobot_sim.kernels.compiling import helper, kernel
+from vrobot_sim.kernels.frames import place_body, placed_frame
+from vrobot_sim.kernels.noise import normal
+from vrobot_sim.kernels.raster.canvas import TILE_HEIGHT, Canvas, Single, fill, gather_row
+from vrobot_sim.kernels.raster.ramps import View, column_of, mix, scale
+from vrobot_sim.kernels.raster.shading import paint_sky
+from vrobot_sim.kernels.raster.sightings import Lens, Sightings, find_sightings
+from vrobot_sim.kernels.raster.solids import draw_solid
+from vrobot_sim.kernels.records import Floats, Records, Scene
+
+Colors = NDArray[np.uint8]
+Depths = NDArray[np.float32]
+
+
+@kernel
+def draw_picture(
+    scene: Scene,
+    body: int,
+    frame: int,
+    lens: Lens,
+    canvas: Canvas,
+    sightings: Sightings,
+    colors: Colors,
+    depths: Depths,
+) -> None:
+    """Draw what a camera sees along the +X of one of a body's frames, leaving out that body.
+
+    `colors` is (height, 3 * width) and `depths` is (height, width). Either may have no rows, to save its work.
+    """
+    for index in range(len(scene.bodies)):
+        place_body(scene, index)
+    own, pose = scene.bodies[body], placed_frame(scene, body, frame)["pose"]
+    count = find_sightings(scene.solids, own, pose, lens, math.inf if len(colors) else lens.max_range, sightings)
+    for first_row in range(0, lens.height, TILE_HEIGHT):
+        view, rows = _view(pose, lens, first_row), slice(first_row, first_row + TILE_HEIGHT)
+        _draw_band(canvas, view, first_row // TILE_HEIGHT, scene.solids, sightings.ordered[:count])
+        if len(colors):
+            paint_sky(canvas, view)
+        _write_colors(canvas, colors[rows])
+        _write_depths(canvas, lens, depths[rows])
+
+
+@kernel
+def add_depth_noise(depths: Depths, lens: Lens, noise: float, key: int, step: int) -> None:
+    """Disturb the valid readings of a flattened depth picture. They stay within range."""
+    for pixel in range(len(depths)):
+        if math.isfinite(depths[pixel]):
+            depths[pixel] = min(max(depths[pixel] + noise * normal(key, step, pixel), lens.min_range), lens.max_range)
+
+
+@helper
+def _view(pose: Floats, lens: Lens, first_row: int) -> View:
+    per_column = scale(-1 / lens.focal_length, column_of(pose, 1))
+    per_row = scale(-1 / lens.focal_length, column_of(pose, 2))
+    off_axis = mix(-(lens.width - 1) / 2, per_column, first_row - (lens.height - 1) / 2, per_row)
+    return View(column_of(pose, 3), per_column, per_row, mix(1.0, column_of(pose, 0), 1.0, off_axis))
+
+
+@helper
+def _draw_band(canvas: Canvas, view: View, band: int, solids: Records, sightings: Records) -> None:
+    fill(canvas, Single(0), np.uint32(0))
+    for index in range(len(sightings)):
+        sighting = sightings[index]
+        if sighting["first_band"] <= band < sighting["end_band"]:
+            first, end = sighting["first_tile"], sighting["end_tile"]
+            while first < end and canvas.least_nearness[first] > sighting["nearness"]:
+                first += 1
+            if first < end:
+                draw_solid(canvas, view, (first, end), solids[sighting["solid"]])
+
+
+@helper
+def _write_colors(canvas: Canvas, colors: Colors) -> None:
+    for row in range(len(colors)):
+        gather_row(canvas.paint, row, canvas.line)
+        line, out = canvas.line, colors[row]
+        for column in range(len(out) // 3):
+            paint = line[column]
+            out[3 * column], out[3 * column + 1], out[3 * column + 2] = paint, paint >> 8, paint >> 16
+
+
+@helper
+def _write_depths(canvas: Canvas, lens: Lens, depths: Depths) -> None:
+    nearest, farthest = Single(lens.min_range), Single(lens.max_range)
+    for row in range(len(depths)):
+        gather_row(canvas.nearness.view(np.uint32), row, canvas.line)
+        line, out = canvas.line.view(np.float32), depths[row]
+        for column in range(len(out)):
+            depth = Single(1) / line[column]
+            out[column] = Single(-np.inf) if depth < nearest else Single(np.inf) if depth > farthest else depth
