@@ -75,7 +75,7 @@ setup(
         "numba>=0.58",
         "numpy>=1.24",
         "Pillow>=9.4",
-        "pydantic>=2.10,<3",
+        "pydantic>=2.11.7,<3",
         "rich>=13",
         "rosbags>=0.10",
         "ruamel.yaml>=0.17.21",
