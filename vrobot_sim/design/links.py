@@ -57,7 +57,7 @@ class Link:
 def build_links(parts: Sequence[Part], devices: Sequence[DeviceSpec]) -> tuple[Link, ...]:
     """Return `base_footprint`, `base_link`, the parts and the devices, each after its parent."""
     names = RosNames(reserved=("map", WORLD, ODOM, BASE_FOOTPRINT, BASE_LINK))
-    ros_names = {name: names.claim(name) for name in [part.name for part in parts] + [item.name for item in devices]}
+    ros_names = names.claim_all([part.name for part in parts] + [device.name for device in devices])
     links = [Link(BASE_FOOTPRINT, parent=-1), Link(BASE_LINK, parent=0)]
     index_of: dict[str | None, int] = {None: _BASE_LINK_INDEX}
     for part in parents_first(parts):

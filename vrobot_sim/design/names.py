@@ -4,7 +4,7 @@ import re
 import unicodedata
 from collections.abc import Iterable
 
-_WORD_BOUNDARY = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
+_WORD_BOUNDARY = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z0-9])(?=[A-Z][a-z]{2})")
 _LONGEST = 60  # A topic's whole name, with its namespace, must fit in about 240 characters.
 
 
@@ -29,6 +29,16 @@ class RosNames:
 
     def __init__(self, reserved: Iterable[str] = ()) -> None:
         self._taken = set(reserved)
+
+    def claim_all(self, design_names: Iterable[str]) -> dict[str, str]:
+        """Number the names that clash last, so that a second `arm` does not take the name of `Arm 2`."""
+        waiting, claimed = [], {}
+        for name in design_names:
+            if ros_name(name) in self._taken:
+                waiting.append(name)
+            else:
+                claimed[name] = self.claim(name)
+        return claimed | {name: self.claim(name) for name in waiting}
 
     def claim(self, design_name: str) -> str:
         wanted = name = ros_name(design_name)

@@ -147,7 +147,7 @@ def first_touch(corners: Records, start: Placed, twist: Twist, other: Placed, li
         time = _safe_time(corners, other, mover, (x, y, along_x, along_y, twist[2]), overlap)
         if count > 1:
             time = max(time, _safe_time(corners, mover, other, (x, y, -along_x, -along_y, -twist[2]), overlap))
-        if fraction + time >= limit:
+        if fraction + time >= limit or fraction * abs(twist[2]) >= math.tau:  # a second lap meets nothing new
             return limit
         if time == 0:
             break

@@ -2,6 +2,8 @@
 
 from collections.abc import Sequence
 
+import numpy as np
+
 from vrobot_sim.design.model import InvalidValueError
 from vrobot_sim.design.values import parse_port
 from vrobot_sim.errors import CommandError, UnknownNameError
@@ -51,7 +53,7 @@ class Board:
     def set_digital(self, port: str, high: bool) -> None:
         """Set a D port high or low."""
         target = self._port(port, ("D",))
-        if high not in (True, False):
+        if not np.isscalar(high) or high not in (True, False):
             raise CommandError(f"The level of {target.name} must be True or False, not {high!r}.")
         target.write(level(high))
 

@@ -2,6 +2,7 @@
 
 import logging
 import math
+import unicodedata
 from collections.abc import Hashable, Mapping
 from typing import TypeVar
 
@@ -28,10 +29,15 @@ def whole(value: int, what: str) -> int:
     return int(value)
 
 
+def as_designed(name: object) -> str:
+    """Return a name as a design keeps it, so that whatever was written there finds it."""
+    return unicodedata.normalize("NFC", str(name)).strip()
+
+
 def look_up(things: Mapping[str, _Thing], name: str, what: str) -> _Thing:
     try:
-        return things[name]
-    except (KeyError, TypeError):
+        return things[as_designed(name)]
+    except KeyError:
         raise UnknownNameError(f"There is no {what} named {name!r}. {suggest(name, things)}") from None
 
 

@@ -12,6 +12,9 @@ from vrobot_sim.sim.ports import FULL_DUTY, Port, Signal, level
 _Spec = TypeVar("_Spec", bound=DriveSpec)
 _MotorSpec = TypeVar("_MotorSpec", bound=ContinuousServoSpec | PwmMotorSpec | HBridgeSpec)
 
+_ROUNDING = 1e-9
+"""Floats put 90.7 more than 0.7 from 90, and can ask the wheel that a robot pivots on to creep backwards."""
+
 Writes = list[tuple[Port, Signal]]
 
 
@@ -98,7 +101,7 @@ class ContinuousServo(Motor[ContinuousServoSpec]):
         if signal.kind != "servo":
             return 0.0
         offset = signal.value - stop
-        if abs(offset) <= self.spec.dead_band and not signal.exact:
+        if abs(offset) <= self.spec.dead_band + _ROUNDING and not signal.exact:
             return 0.0
         return min(max(offset / self._span(offset), -1.0), 1.0)
 
@@ -120,7 +123,7 @@ class PwmMotor(Motor[PwmMotorSpec]):
 
     def _writes(self, throttle: float) -> Writes:
         direction = self.ports.get("direction_port")
-        if direction is None and throttle < 0:
+        if direction is None and throttle < -_ROUNDING:
             raise CommandError(f"The motor of {self._part!r} cannot run backwards: its drive has no direction_port.")
         writes = [(self.ports["port"], Signal("pwm", abs(throttle) * FULL_DUTY))]
         return [*writes, (direction, level(throttle < 0))] if direction and throttle else writes

@@ -1,5 +1,6 @@
 """Driving a robot by velocity, through the ports of its wheels."""
 
+import math
 from collections.abc import Sequence
 from typing import Any
 
@@ -19,28 +20,46 @@ class Drivetrain:
         self._robot = robot
         self._wheels = wheels
         self._spin_from_twist: list[list[float]] = wheelbase.spin_from_twist.tolist()
+        self._can_sidestep = bool(wheelbase.spin_from_twist[:, 1].any())
+        self._can_turn = bool(wheelbase.twist_from_spin[2].any())
         self._context = context
         self._timeout = 0.0
 
     def drive(self, forward: float, sideways: float, turn: float, timeout: float = 0.0) -> None:
         """Set the wheels' speeds, all slowed alike if one would be too fast. With a timeout of 0 they stay set."""
         motors = self._motors()
-        if sideways and not any(row[1] for row in self._spin_from_twist):
-            self._context.warnings.once(
-                ("sideways", self._robot),
-                f"{self._robot!r} cannot move sideways, so that part of a command is ignored.",
-            )
+        if sideways and not self._can_sidestep:
+            self._warn_ignored("move sideways")
             sideways = 0.0
+        if turn and not self._can_turn:
+            self._warn_ignored("turn with its drive wheels all in one line")
+            turn = 0.0
         shrink = max(abs(forward), abs(sideways), abs(turn), _FAR_TOO_FAST) / _FAR_TOO_FAST  # so nothing overflows
         forward, sideways, turn = forward / shrink, sideways / shrink, turn / shrink
         spins = [a * forward + b * sideways + c * turn for a, b, c in self._spin_from_twist]
         excess = max(1.0, *(abs(spin) / wheel.spec.top_speed for spin, wheel in zip(spins, self._wheels, strict=True)))
         writes = [write for motor, spin in zip(motors, spins, strict=True) for write in motor.writes_for(spin / excess)]
+        if len(dict(writes)) < len(writes):
+            self._warn_of_clashes(writes)
         timed = timeout > 0 and any(spins)
         send(writes, self if timed else None)
         if timed:
             clock, self._timeout = self._context.clock, timeout
             self._context.timers.set(self._time_out, clock.steps + max(clock.steps_in(timeout), 1))
+
+    def _warn_ignored(self, motion: str) -> None:
+        message = f"{self._robot!r} cannot {motion}, so that part of a command is ignored."
+        self._context.warnings.once(message, message)
+
+    def _warn_of_clashes(self, writes: Writes) -> None:
+        last = dict(writes)
+        for port, signal in writes:
+            if signal.kind != last[port].kind or not math.isclose(signal.value, last[port].value):
+                message = (
+                    f"Wheels of {self._robot!r} share {port.name} but need different signals on it, so it does not "
+                    "move as it was asked to. Give them ports of their own."
+                )
+                self._context.warnings.once(message, message)
 
     def _motors(self) -> list[Motor[Any]]:
         if not self._wheels:

@@ -37,6 +37,10 @@ class Joint:
         """Whether it is usually given a speed, as a wheel is, and not a position."""
         return isinstance(self.drive, Motor) if self.drive else self.spec.type == "continuous"
 
+    def in_design_units(self, position: float) -> float:
+        """Return degrees or millimetres, rounded so that 30° does not come back from radians as 29.999999999999996."""
+        return round(self.spec.dimension.from_si(position), 10) + 0.0
+
     def follow_drive(self) -> None:
         self._head_for(self.drive.motion() if self.drive else Motion(self.spec.home_position, self.spec.top_speed))
 

@@ -7,6 +7,7 @@ from vrobot_sim.design.parts import Part
 from vrobot_sim.design.robot import RobotSpec
 from vrobot_sim.errors import UnknownNameError, suggest
 from vrobot_sim.sim.body import Body, Pose
+from vrobot_sim.sim.checks import as_designed
 from vrobot_sim.sim.context import Context
 from vrobot_sim.sim.devices import device_types
 from vrobot_sim.sim.devices.base import Device, Mount
@@ -54,14 +55,15 @@ class Rig:
 
     def device(self, name: str | None, kind: type[_Device], what: str) -> _Device:
         """Return the device of a kind that has a name, or the first of that kind."""
-        if isinstance(name, str) and isinstance(device := self.devices.get(name), kind):
+        name = None if name is None else as_designed(name)
+        if name is not None and isinstance(device := self.devices.get(name), kind):
             return device
         fitting = {key: device for key, device in self.devices.items() if isinstance(device, kind)}
         if name is None and fitting:
             return next(iter(fitting.values()))
         if name is None:
             raise UnknownNameError(f"{self.name!r} has no {what}.")
-        if isinstance(name, str) and name in self.devices:
+        if name in self.devices:
             problem = f"{name!r} is of the type {self.devices[name].spec.type}, so it is no {what}."
         else:
             problem = f"{self.name!r} has no {what} named {name!r}."

@@ -77,14 +77,14 @@ class Robot:
     def get_joint(self, part: str) -> float:
         """Return the position of a part's joint, in degrees or millimetres."""
         joint = self._joint(part)
-        return joint.spec.dimension.from_si(joint.position)
+        return joint.in_design_units(joint.position)
 
     def set_joint(self, part: str, position: float) -> None:
         """Hold a part's joint at degrees or millimetres, at once and over its drive, until it is released or reset."""
         joint = self._joint(part)
-        dimension, (low, high) = joint.spec.dimension, joint.spec.limits
-        limits = round(dimension.from_si(low), 9), round(dimension.from_si(high), 9)
-        joint.hold(dimension.to_si(self._rig.context.warnings.clamp(position, limits, f"The position of {part!r}")))
+        low, high = map(joint.in_design_units, joint.spec.limits)
+        position = self._rig.context.warnings.clamp(position, (low, high), f"The position of {joint.name!r}")
+        joint.hold(joint.spec.dimension.to_si(position))
 
     def release_joint(self, part: str) -> None:
         """Let the drive take a held joint on from where it is."""
