@@ -2,7 +2,9 @@
 
 import os
 import random
+import shutil
 import socket
+import subprocess
 import sys
 from contextlib import contextmanager
 from pathlib import Path
@@ -12,8 +14,9 @@ import pytest
 from vrobot_sim.ros.runtime import ros_environment
 from vrobot_sim.ros.runtime.installation import NoRosError
 
+ROOT = Path(__file__).resolve().parents[1]
 DOMAINS = range(1, 101)  # the ports of higher ones lie among those that Linux hands out at random
-CLAIM_PORT_BASE = 22119  # ROS's own domain_coordinator claims a domain in the same way
+CLAIM_PORT_BASE = 32768  # ROS's own domain_coordinator claims a domain in the same way
 SET_BY_A_ROS_OR_A_BUILD = (
     "AMENT_",
     "CMAKE_PREFIX_PATH",
@@ -72,3 +75,28 @@ def plain_environment(**changes):
     prefixes += filter(None, os.environ.get("AMENT_PREFIX_PATH", "").split(os.pathsep))
     path = [entry for entry in os.get_exec_path() if not any(map(Path(entry).is_relative_to, prefixes))]
     return environment | {"PATH": os.pathsep.join(path)} | {name: str(value) for name, value in changes.items()}
+
+
+def copy_project(destination):
+    """Copy what a clone would hold, edits included, and return the copy."""
+    made_by_tools = shutil.ignore_patterns(".git", ".venv*", ".*_cache", ".hypothesis", "__pycache__", "*.egg-info")
+
+    def ignore(folder, names):
+        return made_by_tools(folder, names) | ({"build", "dist", "install", "log"} if Path(folder) == ROOT else set())
+
+    return shutil.copytree(ROOT, destination, ignore=ignore)
+
+
+def run(*command, status=0, **options):
+    """Run a command to its end, check its exit status, and return what it printed on both streams."""
+    result = subprocess.run(
+        list(map(str, command)),
+        stdin=subprocess.DEVNULL,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
+        text=True,
+        check=False,
+        **options,
+    )
+    assert result.returncode == status, f"{command} ended with {result.returncode}:\n{result.stdout}"
+    return result.stdout

@@ -17,7 +17,8 @@ from vrobot_sim.ros.runtime.installation import Installation, find_wheels
 from vrobot_sim.ros.runtime.tools import check_tools
 
 _PERCENT_DONE = re.compile(r"\[ *(\d+)%\]")
-_LOG_LINES_SHOWN = 15
+_FAILURE = re.compile(r"^CMake Error|^FAILED|\berror\b")
+_LOG_LINES_SHOWN = 20
 
 
 def build(package: str, sources: dict[str, bytes], installation: Installation, work: Path, log: Path) -> Path:
@@ -44,8 +45,8 @@ def build(package: str, sources: dict[str, bytes], installation: Installation, w
         task = progress.add_task(package, total=None)
         for command in commands:
             if not _run(command, work, environment, log, lambda done: progress.update(task, completed=done, total=100)):
-                ending = "\n".join(log.read_text(errors="replace").splitlines()[-_LOG_LINES_SHOWN:])
-                raise RosError(f"{package} did not build. --no-ros runs without it. The log, {log}, ends:\n{ending}")
+                cause = _first_failure(log.read_text(encoding="utf-8"))
+                raise RosError(f"{package} did not build. --no-ros runs without it. From {log}:\n{cause}")
     return work / "prefix"
 
 
@@ -90,3 +91,9 @@ def _run(command: list[str], work: Path, environment: dict[str, str], log: Path,
             os.killpg(process.pid, signal.SIGTERM)
             raise
     return process.returncode == 0
+
+
+def _first_failure(output: str) -> str:
+    lines = [line for line in output.splitlines() if line.strip()]
+    start = next((index for index, line in enumerate(lines) if _FAILURE.search(line)), -_LOG_LINES_SHOWN)
+    return "\n".join(lines[start:][:_LOG_LINES_SHOWN])
