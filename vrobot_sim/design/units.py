@@ -139,6 +139,7 @@ Speed = Annotated[float, Quantity(SPEED, above=0)]
 TurnSpeed = Annotated[float, Quantity(TURN_SPEED, above=0)]
 RATE = Quantity(FREQUENCY, least=0.01, most=10_000)
 Rate = Annotated[float, RATE]
+SECONDS = Quantity(Dimension("time", {"s": (1, 1), "ms": (1, 1000), "min": (60, 1), "h": (3600, 1)}), least=0)
 
 Position = tuple[Length, Length, Length]
 FloorPosition = tuple[Length, Length]

@@ -2,6 +2,7 @@
 
 import hashlib
 from collections.abc import Callable
+from functools import wraps
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
@@ -35,6 +36,32 @@ def kernel(function: _Function) -> _Function:
         return cast("_Function", numba.njit(cache=True, **_OPTIONS)(function))
     finally:
         numba.config.CACHE_DIR = users_folder
+
+
+def hot_kernel(function: _Function) -> _Function:
+    """As `kernel`, but without numba's check of the arguments' types, which costs more than a step does.
+
+    Every call must pass the same types as the first. With NUMBA_BOUNDSCHECK set, that is checked.
+    """
+    dispatcher: Any = kernel(function)
+    compiled: Callable[..., Any] | None = None
+
+    @wraps(function)
+    def call(*arguments: Any) -> Any:
+        nonlocal compiled
+        if compiled is None:
+            compiled = dispatcher.compile(tuple(map(numba.typeof, arguments)))
+            if numba.config.BOUNDSCHECK:
+                dispatcher.disable_compile()
+                compiled = dispatcher
+        return compiled(*arguments)
+
+    return cast("_Function", call)
+
+
+def is_compiled() -> bool:
+    """Return whether any kernel is on disk yet."""
+    return any(_CACHE_FOLDER.glob("*/*.nbc"))
 
 
 def helper(function: _Function) -> _Function:

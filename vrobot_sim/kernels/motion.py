@@ -2,14 +2,14 @@
 
 import math
 
-from vrobot_sim.kernels.compiling import helper, kernel
+from vrobot_sim.kernels.compiling import helper, hot_kernel
 from vrobot_sim.kernels.contact import free_fraction
 from vrobot_sim.kernels.grid import refile_body
 from vrobot_sim.kernels.outlines import Twist, arc
 from vrobot_sim.kernels.records import Record, Records, Scene
 
 
-@kernel
+@hot_kernel
 def advance(scene: Scene, steps: int, period: float) -> None:
     """Run steps of `period` seconds. The result does not depend on how they are split between calls."""
     for _ in range(steps):

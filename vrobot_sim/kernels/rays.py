@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from vrobot_sim.kernels.compiling import helper, kernel
+from vrobot_sim.kernels.compiling import helper, hot_kernel
 from vrobot_sim.kernels.frames import place_body, placed_frame
 from vrobot_sim.kernels.grid import around, find_bodies, find_solids
 from vrobot_sim.kernels.hits import Vector, dot, hit_box, hit_cylinder, hit_shape
@@ -21,7 +21,7 @@ Plane = tuple[Vector, Vector, Vector, Vector]
 """The origin of a fan, and its X, Y and Z axes."""
 
 
-@kernel
+@hot_kernel
 def sweep(scene: Scene, fans: Records, beams: Floats, mounts: Indexes, step: int, out: Floats) -> None:
     """Sweep lidars that share one FAN, and write their ranges end to end.
 

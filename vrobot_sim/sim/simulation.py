@@ -27,13 +27,15 @@ class Simulation:
     """A world with a robot in it. Make one with `Simulation.load`. It moves only when it is stepped."""
 
     def __init__(self, robot: Design, world: Design, seed: int, rate: float | None) -> None:
-        assert robot.robot is not None and world.world is not None
+        assert robot.robot is not None
+        assert world.world is not None
         self._world, spec = world.world, robot.robot
         body = robot_body(spec, f"the robot {spec.name!r}")
         stage = Stage(Scenery(self._world.floor, self._world.obstacles), [body])
         self._context = Context(Clock(rate or self._world.rate), stage, seed)
         rig = Rig(spec.name, spec, body, Pose(*self._world.start.position, self._world.start.heading), self._context)
         _check_start(rig, world)
+        self._rigs = {rig.name: rig}
         self._robots = {rig.name: Robot(rig)}
         self.reset()
 

@@ -1,0 +1,51 @@
+"""The `vrobot` command. Each subcommand is a file, which imports what is heavy only when it runs."""
+
+import sys
+from typing import Annotated
+
+import typer
+
+from vrobot_sim import __version__
+from vrobot_sim.cli.check import check
+from vrobot_sim.cli.execute import execute
+from vrobot_sim.cli.run import run
+from vrobot_sim.cli.snapshot import snapshot
+from vrobot_sim.cli.teleop import teleop
+from vrobot_sim.cli.topics import topics
+from vrobot_sim.errors import VrobotError
+
+_BAD_INPUT = 2
+
+app = typer.Typer(
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+for command in (run, check, teleop, topics, snapshot):
+    app.command()(command)
+app.command("exec", context_settings={"allow_interspersed_args": False, "ignore_unknown_options": True})(execute)
+
+
+def _show_version(wanted: bool) -> None:
+    if wanted:
+        print(f"vrobot {__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    _version: Annotated[
+        bool, typer.Option("--version", help="Show the version.", callback=_show_version, is_eager=True)
+    ] = False,
+) -> None:
+    """A robot that exists only in software, for ROS 2."""
+
+
+def main() -> None:
+    try:
+        app(prog_name="vrobot")
+    except VrobotError as error:
+        print(error, file=sys.stderr)
+        sys.exit(_BAD_INPUT)

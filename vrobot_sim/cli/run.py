@@ -1,0 +1,63 @@
+"""`vrobot run`: run a simulator until Ctrl-C."""
+
+from contextlib import ExitStack
+from typing import Annotated
+
+import typer
+from typer import Argument, Option
+
+from vrobot_sim.ros.runtime import activate
+
+
+def _option(metavar: str, explanation: str) -> typer.models.OptionInfo:
+    option: typer.models.OptionInfo = Option(metavar=metavar, help=explanation, show_default=False)
+    return option
+
+
+def run(
+    robot: Annotated[str, Argument(metavar="[ROBOT]", help="A design file, or the name of a template.")] = "rover",
+    world: Annotated[str | None, _option("FILE", "A file or a template. Default: the robot's own, or room.")] = None,
+    speed: Annotated[str | None, _option("N|max", "A multiple of real time, or flat out. Default: 1.")] = None,
+    rate: Annotated[str | None, _option("HZ", "Steps a second. Default: the world's.")] = None,
+    paused: Annotated[bool, Option("--paused", help="Start with time standing still.")] = False,
+    seed: Annotated[str | None, _option("N", "The seed of all noise. Default: 0.")] = None,
+    duration: Annotated[str | None, _option("S", "Stop after this many simulated seconds.")] = None,
+    state_rate: Annotated[str | None, _option("HZ", "The rate of clock, tf, odometry and joints. Default: 50.")] = None,
+    cmd_vel_timeout: Annotated[
+        str | None, _option("S", "Stop a robot that gets no cmd_vel for this long; 0 never does. Default: 0.5.")
+    ] = None,
+    no_ros: Annotated[bool, Option("--no-ros", help="Run without ROS 2.")] = False,
+    _no_web: Annotated[bool, Option("--no-web", help="Serve no web page.")] = False,
+) -> None:
+    """Run a robot in a world, on the ROS 2 graph."""
+    if not no_ros:
+        activate()
+    from vrobot_sim.cli.status import announce, show_log, status_line
+    from vrobot_sim.sim.settings import RunSettings
+    from vrobot_sim.sim.startup import prepare_runner
+
+    settings = RunSettings.parse(
+        robot=robot,
+        world=world,
+        speed=speed,
+        rate=rate,
+        paused=paused,
+        seed=seed,
+        duration=duration,
+        state_rate=state_rate,
+        cmd_vel_timeout=cmd_vel_timeout,
+    )
+    show_log()
+    with ExitStack() as stack:
+        if no_ros:
+            runner = prepare_runner(settings)
+        else:
+            from vrobot_sim.ros.graph import on_graph, open_sim_node
+
+            node = stack.enter_context(open_sim_node())
+            runner = prepare_runner(settings)
+            stack.enter_context(on_graph(node, runner, settings))
+        runner.stop_on_signals()
+        announce(runner, with_ros=not no_ros)
+        with status_line(runner):
+            runner.run(settings.duration)

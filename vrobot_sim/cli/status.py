@@ -1,0 +1,99 @@
+"""What `vrobot run` shows while it runs."""
+
+import logging
+import os
+import shlex
+import shutil
+import sys
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from rich.console import Console
+from rich.live import Live
+from rich.text import Text
+
+from vrobot_sim.sim.checks import logger
+from vrobot_sim.sim.runner import Progress, Runner
+
+_NEXT_STEPS = {
+    "teleop": "drive with the keyboard",
+    "snapshot": "save the camera's picture and a top view",
+    "topics": "list the ROS topics",
+}
+
+_FIRST_LOG_LINE, _BETWEEN_LOG_LINES = 2.0, 60.0
+
+console = Console(highlight=False, markup=False, emoji=False, soft_wrap=True)
+
+
+class _ToConsole(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        if record.levelno >= logging.WARNING:
+            print(f"Warning: {record.getMessage()}", file=sys.stderr)  # a live line on the terminal stays below it
+        else:
+            console.print(record.getMessage())
+
+
+def show_log() -> None:
+    logger.addHandler(_ToConsole())
+    logger.setLevel(logging.INFO)
+
+
+def _own_command() -> str:
+    """Return what to type in another terminal to get this same `vrobot`."""
+    program = Path(sys.argv[0])
+    if program.name != "vrobot":
+        return shlex.join([sys.executable, "-m", "vrobot_sim"])
+    return "vrobot" if shutil.which("vrobot") == str(program) and not os.environ.get("MAKELEVEL") else _short(program)
+
+
+def _short(program: Path) -> str:
+    absolute = program.absolute()
+    near = absolute.is_relative_to(Path.cwd()) and absolute.parent != Path.cwd()
+    return shlex.quote(str(absolute.relative_to(Path.cwd()) if near else absolute))
+
+
+def announce(runner: Runner, with_ros: bool) -> None:
+    names = ", ".join(runner.simulation.robots)
+    if not with_ros:
+        console.print(f"Simulating {names}, without ROS. Ctrl-C stops it.", style="bold")
+        console.print("To drive it from a program, use Python: from vrobot_sim import Simulation")
+        return
+    domain = os.environ.get("ROS_DOMAIN_ID") or "0"
+    distribution = os.environ.get("ROS_DISTRO", "").capitalize()
+    console.print(f"Simulating {names} on ROS 2 {distribution}, domain {domain}. Ctrl-C stops it.", style="bold")
+    console.print("Next, in another terminal:")
+    command = _own_command() if domain == "0" else f"ROS_DOMAIN_ID={domain} {_own_command()}"
+    widest = max(map(len, _NEXT_STEPS))
+    for name, purpose in _NEXT_STEPS.items():
+        console.print(Text.assemble((f"  {command} {name:{widest}}", "cyan"), (f"  # {purpose}", "dim")))
+
+
+def _describe(progress: Progress) -> str:
+    factor = "" if progress.real_time_factor is None else f", real-time factor {progress.real_time_factor:,.2f}"
+    return f"Simulated time {progress.time:,.1f} s{', paused' if progress.paused else factor}"
+
+
+@contextmanager
+def status_line(runner: Runner) -> Iterator[None]:
+    """Keep a line with the time up to date on a terminal. In a log, write one now and then."""
+    if console.is_terminal:
+        with Live(console=console, get_renderable=lambda: _describe(runner.progress), transient=True):
+            yield
+    else:
+        ended = threading.Event()
+        threading.Thread(target=_log_status, args=(runner, ended), daemon=True).start()
+        try:
+            yield
+        finally:
+            ended.set()
+    console.print(f"{_describe(runner.progress)}. Stopped.")
+
+
+def _log_status(runner: Runner, ended: threading.Event) -> None:
+    wait = _FIRST_LOG_LINE
+    while not ended.wait(wait):
+        console.print(_describe(runner.progress))
+        wait = _BETWEEN_LOG_LINES

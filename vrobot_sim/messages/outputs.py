@@ -1,0 +1,87 @@
+"""The table of what a simulation publishes: each topic's name, type, quality of service and schedule."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+from vrobot_sim.design.urdf_writer import write_urdf
+from vrobot_sim.messages.markers import MARKERS_TYPE, world_markers
+from vrobot_sim.messages.sensors import SENSOR_MESSAGES
+from vrobot_sim.messages.state import (
+    JOINT_STATE_TYPE,
+    ODOMETRY_TYPE,
+    Filler,
+    ground_truth_filler,
+    joint_states_filler,
+    odometry_filler,
+)
+from vrobot_sim.messages.transforms import TF_TYPE, MovingTransforms, static_transforms
+from vrobot_sim.messages.types import Message, Stamp, message
+from vrobot_sim.sim.context import Context
+from vrobot_sim.sim.devices.base import Device
+from vrobot_sim.sim.rig import Rig
+
+CLOCK = "/clock"
+
+
+@dataclass(frozen=True)
+class Topic:
+    """Every topic is reliable, which suits reliable and best-effort subscribers alike."""
+
+    name: str
+    type_name: str
+    depth: int = 10
+    latched: bool = False
+
+
+class Stream(NamedTuple):
+    """A topic whose message comes straight from the state: at each stamp, or once if it is latched."""
+
+    topic: Topic
+    fill: Filler
+
+
+class Sensor(NamedTuple):
+    """A device, with a topic and a message to fill for each of its outputs."""
+
+    device: Device[Any]
+    outputs: dict[str, tuple[Topic, Message]]
+
+
+def world_streams(context: Context, stamp: Stamp) -> Sequence[Stream]:
+    clock = message("rosgraph_msgs/msg/Clock", clock=stamp.time)
+    return [
+        Stream(Topic(CLOCK, clock.__msgtype__), lambda: clock),
+        Stream(Topic("/world/markers", MARKERS_TYPE, 1, latched=True), lambda: world_markers(context.stage)),
+    ]
+
+
+def robot_streams(rig: Rig, namespace: str, stamp: Stamp) -> Sequence[Stream]:
+    """Return a robot's streams. tf comes first, so that it is there for the data with the same stamp."""
+    text = "std_msgs/msg/String"
+    return [
+        Stream(Topic(f"{namespace}/tf_static", TF_TYPE, 1, latched=True), lambda: static_transforms(rig, stamp)),
+        Stream(Topic(f"{namespace}/tf", TF_TYPE, 100), MovingTransforms(rig, stamp)),
+        Stream(
+            Topic(f"{namespace}/robot_description", text, 1, latched=True),
+            lambda: message(text, data=write_urdf(rig.spec)),
+        ),
+        Stream(Topic(f"{namespace}/joint_states", JOINT_STATE_TYPE), joint_states_filler(rig, stamp)),
+        Stream(Topic(f"{namespace}/odom", ODOMETRY_TYPE), odometry_filler(rig, stamp)),
+        Stream(Topic(f"{namespace}/ground_truth", ODOMETRY_TYPE), ground_truth_filler(rig, stamp)),
+    ]
+
+
+def robot_sensors(rig: Rig, namespace: str, stamp: Stamp) -> Iterator[Sensor]:
+    links, bare_names = rig.spec.links, set()
+    for device in rig.devices.values():
+        outputs = {}
+        for output in device.outputs:
+            name = f"{links[device.mount.frame].name}/{output.name}"
+            if output.first_is_bare and output.name not in bare_names:
+                name = output.name
+                bare_names.add(name)
+            type_name = SENSOR_MESSAGES[output.reading].type_name
+            header = stamp.header(links[device.mount.frame + output.frame_offset].name)
+            outputs[output.name] = Topic(f"{namespace}/{name}", type_name, 5), message(type_name, header=header)
+        yield Sensor(device, outputs)

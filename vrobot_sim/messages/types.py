@@ -1,0 +1,62 @@
+"""Making and serialising ROS messages. The standard types used here are the same in Jazzy and Kilted."""
+
+from functools import cache
+from typing import Any
+
+import numpy as np
+from rosbags.interfaces import Nodetype
+from rosbags.typesys import Stores, get_typestore
+from rosbags.typesys.store import Typestore
+
+from vrobot_sim.sim.clock import NANOSECONDS
+
+Message = Any
+"""An instance of one of rosbags' message classes, which have the fields of rclpy's."""
+
+_NUMPY_NAMES = {"byte": "uint8", "char": "uint8"}
+
+
+@cache
+def _store() -> Typestore:
+    return get_typestore(Stores.ROS2_JAZZY)
+
+
+def message(type_name: str, /, **fields: object) -> Message:
+    """Return a message in which every field that is not given is zero or empty, and every rotation is none."""
+    if type_name == "geometry_msgs/msg/Quaternion":
+        fields.setdefault("w", 1.0)
+    _, definitions = _store().fielddefs[type_name]
+    return _store().types[type_name](
+        **({name: _blank(kind) for name, kind in definitions if name not in fields} | fields)
+    )
+
+
+def _blank(kind: Any) -> object:
+    node, details = kind
+    if node == Nodetype.NAME:
+        return message(details)
+    if node == Nodetype.BASE:
+        return "" if details[0] == "string" else 0
+    (item_node, item_details), length = details
+    length = length if node == Nodetype.ARRAY else 0
+    if item_node == Nodetype.BASE and item_details[0] != "string":
+        return np.zeros(length, _NUMPY_NAMES.get(item_details[0], item_details[0]))
+    return [_blank((item_node, item_details)) for _ in range(length)]
+
+
+def encode(filled: Message) -> bytes:
+    """Return a message as CDR."""
+    return bytes(_store().serialize_cdr(filled, filled.__msgtype__, little_endian=True))
+
+
+class Stamp:
+    """The time that many headers share, so that setting it once stamps them all."""
+
+    def __init__(self) -> None:
+        self.time = message("builtin_interfaces/msg/Time")
+
+    def set(self, time_ns: int) -> None:
+        self.time.sec, self.time.nanosec = divmod(time_ns, NANOSECONDS)
+
+    def header(self, frame: str) -> Message:
+        return message("std_msgs/msg/Header", stamp=self.time, frame_id=frame)

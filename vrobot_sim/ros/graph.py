@@ -1,0 +1,63 @@
+"""A running simulation's place on the ROS graph."""
+
+import os
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import AbstractContextManager, contextmanager
+
+from rclpy.clock import Clock, ClockType
+from rclpy.node import Node
+from rclpy.parameter import Parameter
+
+from vrobot_sim.errors import RosError
+from vrobot_sim.messages.feed import Feed
+from vrobot_sim.messages.inputs import PORT_INPUTS, robot_inputs
+from vrobot_sim.messages.outputs import CLOCK
+from vrobot_sim.ros.publishing import Publishers
+from vrobot_sim.ros.services import serve_simulation
+from vrobot_sim.ros.spinning import open_node, spinning
+from vrobot_sim.ros.subscribing import Subscriber
+from vrobot_sim.sim.runner import Runner
+from vrobot_sim.sim.settings import RunSettings
+
+_POLL_PERIOD = 0.1
+_DISCOVERY_TIME = 3.0
+"""Seconds for which a newcomer may not yet have heard of a simulator that was there before it."""
+
+
+def _refuse_second_clock(node: Node, own_clocks: int) -> None:
+    if node.count_publishers(node.resolve_topic_name(CLOCK)) > own_clocks:
+        domain = os.environ.get("ROS_DOMAIN_ID") or "0"
+        raise RosError(
+            f"Something in ROS domain {domain} already publishes /clock: another simulator, or a bag. Stop it, or set "
+            "ROS_DOMAIN_ID to another number, or run with --no-ros."
+        )
+
+
+@contextmanager
+def on_graph(node: Node, runner: Runner, settings: RunSettings) -> Iterator[None]:
+    """Give a runner its topics and services for as long as this lasts."""
+    _refuse_second_clock(node, own_clocks=0)
+    joined = time.monotonic()
+    inputs = list(PORT_INPUTS)
+    for name in runner.simulation.robots:
+        inputs += robot_inputs(name, "", settings.cmd_vel_timeout)
+    subscribers = [Subscriber(node, source, runner.send) for source in inputs]
+    serve_simulation(node, runner)
+    runner.observers.append(Publishers(node, Feed(runner.simulation, settings.state_rate)))
+
+    def poll() -> None:
+        if time.monotonic() - joined < _DISCOVERY_TIME:
+            _refuse_second_clock(node, own_clocks=1)
+        for subscriber in subscribers:
+            subscriber.follow_publishers()
+
+    node.create_timer(_POLL_PERIOD, poll, clock=Clock(clock_type=ClockType.STEADY_TIME))
+    with spinning(node, runner.stop):
+        yield
+
+
+def open_sim_node(arguments: Sequence[str] = ()) -> AbstractContextManager[Node]:
+    """Open the simulator's node. Do it before loading the simulation, so that discovery goes on meanwhile."""
+    # It is the source of simulated time, so it never follows /clock, whatever a launch file sets for all nodes.
+    return open_node("sim_node", arguments, parameter_overrides=[Parameter("use_sim_time", value=False)])

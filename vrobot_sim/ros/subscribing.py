@@ -1,0 +1,62 @@
+"""Turning the messages that a simulation is sent into commands."""
+
+import os
+from collections.abc import Callable
+
+from rclpy.node import Node
+from rclpy.qos import QoSProfile, ReliabilityPolicy
+
+from vrobot_sim.messages.inputs import TWIST, TWIST_STAMPED, Input
+from vrobot_sim.ros.spinning import interface
+from vrobot_sim.sim.checks import Warnings
+from vrobot_sim.sim.commands import Command
+
+_DEPTH = 100
+
+
+def usual_twist_type() -> str:
+    """Return the type of `cmd_vel` that Nav2 uses in this distribution. They are named in alphabetical order."""
+    return TWIST if os.environ.get("ROS_DISTRO", "") < "kilted" else TWIST_STAMPED
+
+
+class Subscriber:
+    """Listens to one input in the way that its publishers speak.
+
+    One process cannot subscribe to a topic with two types, and a reliable subscriber hears no best-effort publisher.
+    So `follow_publishers` looks at who publishes, and subscribes anew when that calls for it.
+    """
+
+    def __init__(self, node: Node, source: Input, send: Callable[[Command], None]) -> None:
+        self._node, self._source, self._send = node, source, send
+        self._name = node.resolve_topic_name(source.name)
+        self._warnings = Warnings()
+        self._subscribe(usual_twist_type() if TWIST in source.type_names else source.type_names[0], reliable=True)
+
+    def follow_publishers(self) -> None:
+        publishers = self._node.get_publishers_info_by_topic(self._name)
+        published = {publisher.topic_type for publisher in publishers}
+        usable = published.intersection(self._source.type_names)
+        type_name = usable.pop() if len(usable) == 1 else self._type_name
+        if ignored := sorted(published - {type_name}):
+            self._warnings.once(
+                (type_name, *ignored),
+                f"{self._name} is published as {' and '.join(ignored)}, which is ignored, because it is being read as "
+                f"{type_name}. Make all its publishers use one type: {' or '.join(self._source.type_names)}.",
+            )
+        reliable = self._reliable and all(
+            publisher.qos_profile.reliability != ReliabilityPolicy.BEST_EFFORT for publisher in publishers
+        )
+        if (type_name, reliable) != (self._type_name, self._reliable):
+            self._node.destroy_subscription(self._subscription)
+            self._subscribe(type_name, reliable)
+
+    def _subscribe(self, type_name: str, reliable: bool) -> None:
+        self._type_name, self._reliable = type_name, reliable
+        self._subscription = self._node.create_subscription(
+            interface(type_name),
+            self._source.name,
+            lambda message: self._send(self._source.command(message)),
+            QoSProfile(
+                depth=_DEPTH, reliability=ReliabilityPolicy.RELIABLE if reliable else ReliabilityPolicy.BEST_EFFORT
+            ),
+        )

@@ -1,0 +1,49 @@
+"""Reading a JointState command, whose arrays may be empty, short, or split between the joints."""
+
+import math
+from collections.abc import Sequence
+
+from vrobot_sim.errors import CommandError, suggest
+from vrobot_sim.sim.joints import Joint
+from vrobot_sim.sim.rig import Rig
+
+
+def command_joints(rig: Rig, names: Sequence[str], positions: Sequence[float], velocities: Sequence[float]) -> None:
+    """Command each named joint. What cannot be followed is left out with one warning, and the rest is followed."""
+    known = rig.joints | {joint.ros_name: joint for joint in rig.joints.values()}
+    joints = [known.get(name) for name in names]
+    by_velocity = [joint is not None and joint.takes_velocity for joint in joints]
+    by_position = [not wanted for wanted in by_velocity]
+    warn = rig.context.warnings.once
+    for name, joint, position, velocity in zip(
+        names, joints, _spread(positions, by_position), _spread(velocities, by_velocity), strict=True
+    ):
+        try:
+            if joint is None:
+                hint = suggest(name, [joint.ros_name for joint in rig.joints.values()])
+                raise CommandError(f"{rig.name!r} has no moving joint named {name!r}. {hint}")
+            _command(rig, joint, position, velocity)
+        except CommandError as error:
+            warn(str(error), f"Ignored in joint_commands: {error}")
+
+
+def _spread(values: Sequence[float], fitting: Sequence[bool]) -> list[float]:
+    """Give each joint its value, or NaN for none.
+
+    ros2_control names every joint, but lists only the values of the joints that take that kind of command. So an
+    array that is as long as the count of those joints goes to them. Any other goes to the first names.
+    """
+    remaining = iter(values)
+    if len(values) == sum(fitting):
+        return [next(remaining) if fits else math.nan for fits in fitting]
+    return [next(remaining, math.nan) for _ in fitting]
+
+
+def _command(rig: Rig, joint: Joint, position: float, velocity: float) -> None:
+    clamp, top_speed = rig.context.warnings.clamp, joint.spec.top_speed
+    if math.isfinite(velocity) and (joint.takes_velocity or not math.isfinite(position)):
+        joint.command_velocity(clamp(velocity, (-top_speed, top_speed), f"The velocity of {joint.ros_name!r}"))
+    elif math.isfinite(position):
+        joint.command_position(clamp(position, joint.spec.limits, f"The position of {joint.ros_name!r}"))
+    else:
+        raise CommandError(f"There is no finite position or velocity for {joint.ros_name!r}.")

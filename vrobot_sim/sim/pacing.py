@@ -1,0 +1,45 @@
+"""Matching steps to the wall clock. Nothing here has any say in what a step does."""
+
+import math
+import time
+
+_MOST_LAG = 0.25
+"""Seconds of lateness that are made up for. More is forgotten, so that a stall is not followed by a rush."""
+
+
+class Pace:
+    """Says when each step is due, at a multiple of real time. An infinite multiple is flat out."""
+
+    def __init__(self, step_rate: float, speed: float, step: int) -> None:
+        self._steps_per_second = step_rate * speed
+        self.restart(step)
+
+    def restart(self, step: int) -> None:
+        self._first_step, self._start = step, time.monotonic()
+
+    def seconds_until(self, step: int) -> float:
+        return self._start + (step - self._first_step) / self._steps_per_second - time.monotonic()
+
+    def allow(self, step: int, goal: int) -> int:
+        """Return how far a simulation at `step` may go towards `goal` now."""
+        if math.isinf(self._steps_per_second):
+            return goal
+        lateness = -self.seconds_until(step + 1)
+        self._start += max(lateness - _MOST_LAG, 0.0)
+        due = self._first_step + int((time.monotonic() - self._start) * self._steps_per_second)
+        return max(step, min(goal, due))
+
+
+class Speedometer:
+    """Measures the real-time factor over the last second or so."""
+
+    def __init__(self) -> None:
+        self.factor: float | None = None
+        self._since, self._simulated = time.monotonic(), 0.0
+
+    def count(self, simulated_seconds: float) -> None:
+        self._simulated += simulated_seconds
+        now = time.monotonic()
+        if now - self._since >= 1:
+            self.factor = self._simulated / (now - self._since)
+            self._since, self._simulated = now, 0.0
