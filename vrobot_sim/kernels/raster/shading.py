@@ -5,7 +5,7 @@ from numpy.typing import NDArray
 
 from vrobot_sim.kernels.compiling import helper
 from vrobot_sim.kernels.hits import Vector
-from vrobot_sim.kernels.raster.canvas import TILE_PIXELS, Canvas, Single, TileRamp, at, in_tile
+from vrobot_sim.kernels.raster.canvas import TILE_HEIGHT, TILE_PIXELS, TILE_WIDTH, Canvas, Single, TileRamp, at, in_tile
 from vrobot_sim.kernels.raster.ramps import Ramp, View, ray_along
 
 Color = tuple[Single, Single, Single]
@@ -77,9 +77,28 @@ def _line_cover(cells: TileRamp, nearness: TileRamp, depth: Single, pixel: int) 
 
 
 @helper
+def _is_between_lines(cells: TileRamp, nearness: TileRamp) -> bool:
+    """Say whether a tile, with a margin of a pixel, lies between two of one set of lines."""
+    low, high = Single(np.inf), Single(-np.inf)
+    for column in (Single(-1), Single(TILE_WIDTH)):
+        for row in (Single(-1), Single(TILE_HEIGHT)):
+            near = nearness[0] * column + nearness[1] * row + nearness[2]
+            if near <= 0:
+                return False
+            place = (cells[0] * column + cells[1] * row + cells[2]) / near
+            low, high = min(low, place), max(high, place)
+    return bool(np.floor(low - _HALF * _LINE_WIDTH) == np.floor(high + _HALF * _LINE_WIDTH))
+
+
+@helper
 def paint_grid(paint: NDArray[np.uint32], tile: int, ramps: tuple[Ramp, Ramp, Ramp], color: Color, lit: Single) -> None:
     """Paint the bare floor in a tile. The ramps are nearness, and X and Y in grid cells times nearness."""
     nearness, x, y = in_tile(ramps[0], tile), in_tile(ramps[1], tile), in_tile(ramps[2], tile)
+    if _is_between_lines(x, nearness) and _is_between_lines(y, nearness):
+        plain = shade(color, lit)
+        for pixel in range(TILE_PIXELS):
+            paint[pixel] = plain if paint[pixel] == BARE_FLOOR else paint[pixel]
+        return
     for pixel in range(TILE_PIXELS):
         depth = _ONE / at(nearness, pixel)
         cover = max(_line_cover(x, nearness, depth, pixel), _line_cover(y, nearness, depth, pixel))
