@@ -1,0 +1,11 @@
+"""The cases. Each is a function that takes a number of repeats and yields rows; its docstring is its help."""
+
+from collections.abc import Callable, Iterator
+
+from benchmarks.cases.camera import camera
+from benchmarks.cases.large import large
+from benchmarks.cases.lidar import lidar
+from benchmarks.cases.startup import startup
+from benchmarks.measuring import Row
+
+CASES: dict[str, Callable[[int], Iterator[Row]]] = {case.__name__: case for case in (lidar, camera, large, startup)}

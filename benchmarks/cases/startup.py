@@ -1,0 +1,75 @@
+import os
+import re
+import select
+import subprocess
+import sys
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from statistics import median
+from typing import IO
+
+from benchmarks.measuring import BenchmarkError, Row
+
+_SECONDS_TO_END = 5
+_VROBOT = (sys.executable, "-m", "vrobot_sim")
+_LISTENER = str(Path(__file__).parents[1] / "scan_listener.py")
+_ALONE = {"ROS_AUTOMATIC_DISCOVERY_RANGE": "LOCALHOST", "ROS_DOMAIN_ID": "101"}
+_WAYS_OFF_THIS_MACHINE = ("ROS_STATIC_PEERS", "ROS_DISCOVERY_SERVER", "ROS2_EASY_MODE")
+
+
+def startup(repeats: int) -> Iterator[Row]:
+    """`vrobot run` to the first scan in another process, and its peak memory."""
+    _first_scan()  # fills the caches
+    seconds, megabytes = zip(*(_first_scan() for _ in range(repeats)), strict=True)
+    yield Row("`vrobot run` to the first scan", f"{median(seconds):.2f} s ({min(seconds):.2f} to {max(seconds):.2f})")
+    yield Row("Its peak memory by then", f"{max(megabytes):.0f} MB")
+
+
+def _first_scan() -> tuple[float, float]:
+    """Return the seconds on the wall clock until a subscriber that was already waiting has a scan, and the peak MB."""
+    with _vrobot("exec", sys.executable, _LISTENER) as listener:
+        assert listener.stdout is not None
+        if not any(b"listening" in line for line in listener.stdout):
+            raise BenchmarkError("the subscriber did not start.")
+        start = time.monotonic()
+        with _vrobot("run") as simulator:
+            arrival = _await_arrival(listener.stdout, simulator)
+            if arrival < start:
+                raise BenchmarkError(f"something else publishes scans in ROS domain {_ALONE['ROS_DOMAIN_ID']}.")
+            return arrival - start, _peak_megabytes(simulator.pid)
+
+
+def _await_arrival(lines: IO[bytes], simulator: subprocess.Popen[bytes]) -> float:
+    """Return the time that the listener reports. DDS may print lines of its own before it."""
+    while simulator.poll() is None:
+        if select.select([lines], [], [], 1.0)[0]:
+            if not (line := lines.readline()):
+                raise BenchmarkError("no scan came from `vrobot run`.")
+            if report := re.search(rb"scan at (\S+)", line):
+                return float(report[1])
+    raise BenchmarkError(f"`vrobot run` ended with status {simulator.returncode}.")
+
+
+def _peak_megabytes(process_id: int) -> float:
+    """Read the kernel's high-water mark. That of `getrusage` would include the memory of the parent process."""
+    (kibibytes,) = re.findall(r"VmHWM:\s*(\d+)", Path(f"/proc/{process_id}/status").read_text())
+    return int(kibibytes) * 1024 / 1e6
+
+
+@contextmanager
+def _vrobot(*arguments: str) -> Iterator[subprocess.Popen[bytes]]:
+    environment = {name: value for name, value in os.environ.items() if name not in _WAYS_OFF_THIS_MACHINE} | _ALONE
+    with subprocess.Popen(
+        [*_VROBOT, *arguments], env=environment, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, bufsize=0
+    ) as process:
+        try:
+            yield process
+        finally:
+            process.terminate()
+            try:
+                process.wait(_SECONDS_TO_END)
+            except subprocess.TimeoutExpired:
+                print(f"`vrobot {arguments[0]}` did not end when it was asked to, and was killed.", file=sys.stderr)
+                process.kill()
