@@ -30,6 +30,7 @@ class Subscriber:
         self._node, self._source, self._send = node, source, send
         self._name = node.resolve_topic_name(source.name)
         self._warnings = Warnings()
+        self._subscription: object = None
         self._subscribe(usual_twist_type() if TWIST in source.type_names else source.type_names[0], reliable=True)
 
     def follow_publishers(self) -> None:
@@ -46,9 +47,12 @@ class Subscriber:
         reliable = self._reliable and all(
             publisher.qos_profile.reliability != ReliabilityPolicy.BEST_EFFORT for publisher in publishers
         )
-        if (type_name, reliable) != (self._type_name, self._reliable):
-            self._node.destroy_subscription(self._subscription)
+        if self._subscription is None:
             self._subscribe(type_name, reliable)
+        elif (type_name, reliable) != (self._type_name, self._reliable):
+            # The executor keeps the old subscription alive until this callback is over, so the new one waits a turn.
+            self._node.destroy_subscription(self._subscription)
+            self._subscription = None
 
     def _subscribe(self, type_name: str, reliable: bool) -> None:
         self._type_name, self._reliable = type_name, reliable
