@@ -89,7 +89,7 @@ setup(
         "ros": ros_wheels("jazzy"),
         "ros-kilted": ros_wheels("kilted"),
         "test": TEST,
-        "dev": [*TEST, "import-linter~=2.18", "mypy~=2.5.0", "ruff~=0.17.8"],
+        "dev": [*TEST, 'import-linter~=2.18; python_version >= "3.11"', "mypy~=2.5.0", "ruff~=0.17.8"],
         "bench": ["mujoco"],
     },
     zip_safe=False,

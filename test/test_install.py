@@ -123,7 +123,7 @@ def test_pip_installs_all_that_it_takes_to_run_from_another_folder(source, first
         author = ("-c", "user.name=Test", "-c", "user.email=test@example.com", "-c", "commit.gpgsign=false")
         for command in (("init",), ("add", "."), ("commit", "--message", "Add everything")):
             run("git", *author, *command, cwd=clone)
-        requirement = f"vrobot_sim[ros] @ git+{clone.as_uri()}"
+        requirement = f"vrobot_sim[ros] @ git+file://localhost{clone}"  # older pips need the host
     run(*pip, "uninstall", "--yes", "vrobot_sim", env=shell)
     run(*pip, "install", requirement, env=shell)
     shutil.rmtree(clone)
