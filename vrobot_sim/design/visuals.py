@@ -89,7 +89,7 @@ def _points(shape: Element) -> Points:
     if shape.tag == "mesh":
         return _mesh_points(shape.attrib["filename"]) * _numbers(shape, "scale")
     if shape.tag == "box":
-        return _UNIT_SHAPES["box"] * np.array(_numbers(shape, "size"))
+        return np.asarray(_UNIT_SHAPES["box"] * _numbers(shape, "size"))
     diameter = 2 * float(shape.attrib["radius"])
     return _UNIT_SHAPES[shape.tag] * (diameter, diameter, float(shape.get("length", diameter)))
 

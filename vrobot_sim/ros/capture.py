@@ -1,0 +1,149 @@
+"""Collects one moment of a running simulator from its topics: the world, a robot, its scans and its pictures."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+import numpy as np
+from PIL import Image as Pillow
+from sensor_msgs.msg import Image, LaserScan
+from std_msgs.msg import String
+from tf2_msgs.msg import TFMessage
+from transforms3d.quaternions import quat2mat
+from visualization_msgs.msg import Marker, MarkerArray
+
+from vrobot_sim.design.links import BASE_FOOTPRINT, WORLD, Transform
+from vrobot_sim.design.visuals import Moment, Sweep, Visual, move, read_visuals
+from vrobot_sim.ros.client import Client, RemoteRobot
+
+_MARKER_SHAPES = {Marker.CUBE: "box", Marker.CYLINDER: "cylinder", Marker.SPHERE: "sphere"}
+
+
+@dataclass(frozen=True)
+class Capture:
+    moment: Moment
+    pictures: dict[str, Pillow.Image]
+    """By the camera's ROS name."""
+
+
+class _Frames:
+    """tf at exact stamps. The simulator sends all of a robot's transforms at each stamp that a sensor uses."""
+
+    def __init__(self, static: Any) -> None:
+        self._static = {each.child_frame_id: each for each in static.transforms}
+        self._moving: defaultdict[int, dict[str, Any]] = defaultdict(dict)
+        self.complete: dict[int, dict[str, Any]] = {}
+
+    def add(self, frames: Iterable[str], message: Any) -> None:
+        for each in message.transforms:
+            self._moving[_stamp(each)][each.child_frame_id] = each
+        for stamp in set(map(_stamp, message.transforms)):
+            tree = self._static | self._moving[stamp]
+            if all(frame in tree for frame in frames):
+                self.complete[stamp] = tree
+
+    def world_from(self, frame: str, stamp: int) -> Transform:
+        return np.linalg.inv(self._root_from(WORLD, stamp)) @ self._root_from(frame, stamp)
+
+    def _root_from(self, frame: str, stamp: int) -> Transform:
+        pose, tree = np.eye(4), self.complete[stamp]
+        while link := tree.get(frame):
+            pose, frame = _matrix(link.transform.translation, link.transform.rotation) @ pose, link.header.frame_id
+        return pose
+
+
+class _Inbox:
+    """Subscribes to a robot's tf, cameras and lidars."""
+
+    def __init__(self, client: Client, robot: RemoteRobot, links: Iterable[str]) -> None:
+        self._tf, node = robot.topic("tf"), client.node
+        self._cameras = {topic: name for topic, name in _sensors(client, robot, Image, "image_raw").items() if name}
+        self._lidars = list(_sensors(client, robot, LaserScan, "scan"))
+        self._scans: defaultdict[str, dict[int, Any]] = defaultdict(dict)
+        self.images: dict[str, Any] = {}
+        self.frames = _Frames(client.latched(TFMessage, robot.topic("tf_static")))
+        node.create_subscription(TFMessage, self._tf, partial(self.frames.add, [WORLD, *links]), 100)
+        for topic in self._lidars:
+            node.create_subscription(LaserScan, topic, partial(self._add_scan, topic), 10)
+        for topic, name in self._cameras.items():
+            node.create_subscription(Image, topic, partial(self._add_image, name), 1)
+
+    def missing(self) -> list[str]:
+        if not self.frames.complete:
+            return [self._tf]
+        scans = self.scans()
+        cameras = [topic for topic, name in self._cameras.items() if name not in self.images]
+        return cameras + [topic for topic in self._lidars if topic not in scans]
+
+    def scans(self) -> dict[str, Any]:
+        """Return each lidar's newest scan for whose stamp there is tf."""
+        placed = {topic: scans.keys() & self.frames.complete.keys() for topic, scans in self._scans.items()}
+        return {topic: self._scans[topic][max(stamps)] for topic, stamps in placed.items() if stamps}
+
+    def _add_scan(self, topic: str, scan: Any) -> None:
+        self._scans[topic][_stamp(scan)] = scan
+
+    def _add_image(self, name: str, image: Any) -> None:
+        self.images[name] = image
+
+
+def capture(client: Client, robot: RemoteRobot) -> Capture:
+    links = read_visuals(client.latched(String, robot.topic("robot_description")).data)
+    markers = client.latched(MarkerArray, "/world/markers").markers
+    inbox = _Inbox(client, robot, links)
+    client.wait_for(inbox.missing)
+    frames, scans = inbox.frames, inbox.scans().values()
+    stamp = max(map(_stamp, scans), default=max(frames.complete))
+    solids = [marker for marker in markers if marker.action == Marker.ADD and marker.type in _MARKER_SHAPES]
+    moment = Moment(
+        time=stamp / 1e9,
+        floor=[_visual(marker) for marker in solids if marker.ns == "floor"],
+        fixtures=[_visual(marker) for marker in solids if marker.ns != "floor"],
+        robot=[visual.moved(frames.world_from(link, stamp)) for link, visuals in links.items() for visual in visuals],
+        world_from_base=frames.world_from(BASE_FOOTPRINT, stamp),
+        sweeps=[_sweep(scan, frames.world_from(scan.header.frame_id, _stamp(scan))) for scan in scans],
+    )
+    return Capture(moment, {name: _picture(image) for name, image in sorted(inbox.images.items())})
+
+
+def _sensors(client: Client, robot: RemoteRobot, kind: type, ending: str) -> dict[str, str]:
+    """Return the simulator's topics `ending` and `<device>/ending` of one type, each with its device's name."""
+    found = {}
+    for topic in client.topics():
+        device, _, last = topic.removeprefix(robot.topic("")).rpartition("/")
+        if topic.startswith(robot.topic("")) and last == ending and "/" not in device:
+            publishers = filter(client.is_simulator, client.node.get_publishers_info_by_topic(topic))
+            if any(each.topic_type.endswith(f"/{kind.__name__}") for each in publishers):
+                found[topic] = device
+    return found
+
+
+def _stamp(message: Any) -> int:
+    return int(message.header.stamp.sec * 10**9 + message.header.stamp.nanosec)
+
+
+def _matrix(position: Any, orientation: Any) -> Transform:
+    matrix = np.eye(4)
+    matrix[:3, :3] = quat2mat([orientation.w, orientation.x, orientation.y, orientation.z])
+    matrix[:3, 3] = position.x, position.y, position.z
+    return matrix
+
+
+def _visual(marker: Any) -> Visual:
+    scale, color = marker.scale, marker.color
+    visual = Visual.of(_MARKER_SHAPES[marker.type], (scale.x, scale.y, scale.z), (color.r, color.g, color.b))
+    return visual.moved(_matrix(marker.pose.position, marker.pose.orientation))
+
+
+def _sweep(scan: Any, world_from_lidar: Transform) -> Sweep:
+    ranges = np.array(scan.ranges, np.float64)
+    bearings = scan.angle_min + scan.angle_increment * np.arange(len(ranges))
+    reach = np.where(ranges >= scan.range_min, np.minimum(ranges, scan.range_max), 0.0)
+    ends = move(reach[:, None] * np.column_stack([np.cos(bearings), np.sin(bearings), 0 * bearings]), world_from_lidar)
+    return Sweep(world_from_lidar[:3, 3], ends, ends[(ranges >= scan.range_min) & (ranges < scan.range_max)])
+
+
+def _picture(image: Any) -> Pillow.Image:
+    return Pillow.frombytes("RGB", (image.width, image.height), bytes(image.data), "raw", "RGB", image.step)

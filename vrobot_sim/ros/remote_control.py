@@ -1,0 +1,86 @@
+"""Drives a robot of a running simulator through `cmd_vel`, and follows where it is."""
+
+import math
+import time
+from typing import Any, NamedTuple
+
+from geometry_msgs.msg import Twist, TwistStamped
+from nav_msgs.msg import Odometry
+from rclpy.duration import Duration
+
+from vrobot_sim.ros.client import Client, RemoteRobot
+
+_TYPES = {"geometry_msgs/msg/Twist": Twist, "geometry_msgs/msg/TwistStamped": TwistStamped}
+_SILENCE_OF_A_PAUSE_SECONDS = 1.5
+
+
+class Motion(NamedTuple):
+    """A robot's true pose and speed, in metres, radians and seconds."""
+
+    x: float
+    y: float
+    yaw: float
+    forward: float
+    turn: float
+
+
+class RemoteControl:
+    def __init__(self, client: Client, robot: RemoteRobot) -> None:
+        self._client, self._topic = client, robot.topic("cmd_vel")
+        self._publisher: Any = None
+        self._truth: Any = None
+        self._heard_at = time.monotonic()
+        client.node.create_subscription(Odometry, robot.topic("ground_truth"), self._hear, 1)
+        client.wait_for(lambda: [robot.topic("ground_truth")] if self._truth is None else [])
+        self._agree_on_type()
+        client.spin(2.0, until=lambda: self._publisher.get_subscription_count() > 0)
+
+    @property
+    def motion(self) -> Motion:
+        pose, twist = self._truth.pose.pose, self._truth.twist.twist
+        yaw = math.remainder(2 * math.atan2(pose.orientation.z, pose.orientation.w), math.tau)
+        return Motion(pose.position.x, pose.position.y, yaw, twist.linear.x, twist.angular.z)
+
+    @property
+    def paused(self) -> bool:
+        return time.monotonic() - self._heard_at > _SILENCE_OF_A_PAUSE_SECONDS
+
+    def listen(self, seconds: float) -> None:
+        """Follow the robot and the graph for a time. Raises `RosError` once the simulator has gone."""
+        self._client.spin(seconds)
+        self._client.check_running()
+        self._agree_on_type()
+
+    def drive(self, forward: float, turn: float) -> None:
+        message = twist = self._publisher.msg_type()
+        if isinstance(message, TwistStamped):
+            message.header.stamp, message.header.frame_id = self._truth.header.stamp, self._truth.child_frame_id
+            twist = message.twist
+        twist.linear.x, twist.angular.z = forward, turn
+        self._publisher.publish(message)
+
+    def stop(self) -> None:
+        """Stop the robot, and see that the message has arrived."""
+        self.drive(0.0, 0.0)
+        self._publisher.wait_for_all_acked(Duration(seconds=0.5))
+
+    def _hear(self, truth: Any) -> None:
+        self._truth, self._heard_at = truth, time.monotonic()
+
+    def _agree_on_type(self) -> None:
+        """The simulator listens to one type at a time. Use that of other publishers, or else the one it has now."""
+        client, node = self._client, self._client.node
+        theirs = {
+            each.topic_type
+            for each in node.get_publishers_info_by_topic(self._topic)
+            if each.node_name != node.get_name() and each.topic_type in _TYPES
+        }
+        heard = {
+            each.topic_type for each in node.get_subscriptions_info_by_topic(self._topic) if client.is_simulator(each)
+        }
+        kinds = [_TYPES[name] for name in sorted(theirs & heard or theirs or heard)]
+        if self._publisher is not None:
+            if not theirs or self._publisher.msg_type in kinds:
+                return
+            node.destroy_publisher(self._publisher)
+        self._publisher = node.create_publisher(kinds[0] if kinds else Twist, self._topic, 1)
