@@ -74,7 +74,7 @@ setup(
     install_requires=[
         "numba>=0.58",
         "numpy>=1.24",
-        "Pillow>=9.4",
+        "Pillow>=10.1",
         "pydantic>=2.11.7,<3",
         "rich>=13",
         "rosbags>=0.10",

@@ -89,8 +89,7 @@ class Vrobot:
         return np.where(ranges > 0, ranges, np.inf)
 
     def draw(self) -> None:
-        self._robot.get_image("Camera")
-        self._robot.get_depth("Camera")
+        self._robot.get_image_and_depth("Camera")
 
     def depths(self) -> NDArray[np.float32]:
         return self._robot.get_depth("Camera")

@@ -23,6 +23,14 @@ def test_time_is_whole_nanoseconds_and_does_not_drift(rate):
         assert sim.time == sim.time_ns / 10**9
 
 
+@pytest.mark.parametrize("rate", [30, 1000])
+def test_runs_that_are_no_whole_number_of_steps_add_up_too(rate):
+    sim = load({})
+    for _ in range(7 * rate):
+        sim.run(1 / rate)
+    assert sim.time == 7
+
+
 def test_many_short_runs_add_up_exactly():
     sim = load({})
     for _ in range(1000):

@@ -128,8 +128,8 @@ def test_a_paused_simulator_shows_itself_to_newcomers_and_services_resume_and_re
 
 def test_sim_node_takes_its_settings_as_parameters(ros_env):
     parameters = ["-p", "robot:=empty", "-p", "state_rate:=4", "-p", "speed:=2.5", "-p", "use_sim_time:=true"]
-    with probing(ros_env, *parameters, program=SIM_NODE) as probe:
-        assert "base_plate" in probe.listen("/robot_description", "std_msgs/msg/String", latched=True)[0].data
+    with probing(ros_env, *parameters, "-r", "__ns:=/lab", program=SIM_NODE) as probe:
+        assert "base_plate" in probe.listen("/lab/robot_description", "std_msgs/msg/String", latched=True)[0].data
         clock = probe.listen("/clock", "rosgraph_msgs/msg/Clock")
         probe.after(clock, 1)
         assert stamp_of(clock[-1]) - stamp_of(clock[-2]) == 250_000_000

@@ -3,10 +3,10 @@
 from collections.abc import Mapping
 from typing import Annotated, ClassVar
 
-from pydantic import PlainValidator, ValidationInfo
+from pydantic import PlainValidator, ValidationInfo, model_validator
 
-from vrobot_sim.design.model import Model, choose_by_type, setting
-from vrobot_sim.design.units import Position, Rotation
+from vrobot_sim.design.model import InvalidValueError, Model, choose_by_type, setting
+from vrobot_sim.design.units import LENGTH, Position, Rotation
 from vrobot_sim.design.values import Name
 
 
@@ -32,3 +32,21 @@ def _choose_device(given: object, info: ValidationInfo) -> Model:
 
 
 AnyDevice = Annotated[DeviceSpec, PlainValidator(_choose_device, json_schema_input_type=DeviceSpec)]
+
+
+class RangingSpec(DeviceSpec):
+    """A device that measures distances. Each type gives its ranges their defaults and help."""
+
+    min_range: float
+    max_range: float
+
+    @model_validator(mode="after")
+    def _check_ranges(self) -> "RangingSpec":
+        if self.min_range >= self.max_range:
+            near, far = LENGTH.show(self.min_range), LENGTH.show(self.max_range)
+            raise InvalidValueError(
+                f"min_range ({near}) is not below max_range ({far}). A bare number is millimetres: for metres write "
+                "the unit, as in 12 m.",
+                "max_range",
+            )
+        return self

@@ -63,7 +63,9 @@ class RobotSpec(Model):
         for group, index, key, name, carrier in mounts:
             if carrier is not None and carrier not in parts:
                 hint = suggest(carrier, [other for other in parts if other != name])
-                raise InvalidValueError(f"{name!r} hangs from {carrier!r}, which is not a part. {hint}", group, index, key)
+                raise InvalidValueError(
+                    f"{name!r} hangs from {carrier!r}, which is not a part. {hint}", group, index, key
+                )
         reached = {part.name for part in parents_first(self.parts)}
         if stranded := [name for name in parts if name not in reached]:
             chain = [stranded[0]]

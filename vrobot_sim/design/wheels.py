@@ -28,7 +28,7 @@ class Wheelbase:
 
 
 def find_wheelbase(links: Sequence[Link], parts: Sequence[Part]) -> Wheelbase:
-    """Work out the drive from where the wheels are. Wheels with no drive roll along, unless no wheel has one."""
+    """Work out the drive from where the wheels are. Wheels with no drive are left out, unless no wheel has one."""
     poses = home_poses(links)
     rows, places, driven = {}, {}, []
     for index, link in enumerate(links):

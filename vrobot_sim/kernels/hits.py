@@ -26,7 +26,7 @@ def _clip(enter: float, leave: float, origin: float, direction: float, half: flo
     parallel = abs(direction) < 1e-14
     low = (-math.inf if abs(origin) <= half else math.inf) if parallel else low
     high = math.inf if parallel else high
-    return low if low > enter else enter, high if high < leave else leave
+    return max(enter, low), min(leave, high)
 
 
 @helper

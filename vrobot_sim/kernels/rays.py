@@ -151,12 +151,12 @@ def _cast_beams(
     if shape == BOX:
         for beam in range(len(ranges)):
             distance = hit_box(origin, _blend(x_axis, cos[beam], y_axis, sin[beam]), half)
-            ranges[beam] = distance if distance < ranges[beam] else ranges[beam]
+            ranges[beam] = min(ranges[beam], distance)
     elif shape == CYLINDER:
         for beam in range(len(ranges)):
             distance = hit_cylinder(origin, _blend(x_axis, cos[beam], y_axis, sin[beam]), half)
-            ranges[beam] = distance if distance < ranges[beam] else ranges[beam]
+            ranges[beam] = min(ranges[beam], distance)
     else:
         for beam in range(len(ranges)):
             distance = hit_shape(shape, origin, _blend(x_axis, cos[beam], y_axis, sin[beam]), half)
-            ranges[beam] = distance if distance < ranges[beam] else ranges[beam]
+            ranges[beam] = min(ranges[beam], distance)

@@ -22,7 +22,7 @@ def _port_command(name: str, fields: Sequence[str], message: Message) -> Command
 
 
 def _velocity_command(robot: str, timeout: float, message: Message) -> Command:
-    twist = getattr(message, "twist", message)
+    twist = message.twist if hasattr(message, "twist") else message
     velocity = {"forward": twist.linear.x, "sideways": twist.linear.y, "turn": twist.angular.z}
     return Command("cmd_vel", {"robot": robot, **velocity, "timeout": timeout})
 
@@ -39,8 +39,8 @@ PORT_INPUTS = (
 )
 
 
-def robot_inputs(robot: str, namespace: str, cmd_vel_timeout: float) -> Sequence[Input]:
+def robot_inputs(robot: str, prefix: str, cmd_vel_timeout: float) -> Sequence[Input]:
     return (
-        Input(f"{namespace}/cmd_vel", [TWIST, TWIST_STAMPED], partial(_velocity_command, robot, cmd_vel_timeout)),
-        Input(f"{namespace}/joint_commands", ["sensor_msgs/msg/JointState"], partial(_joint_command, robot)),
+        Input(f"{prefix}cmd_vel", [TWIST, TWIST_STAMPED], partial(_velocity_command, robot, cmd_vel_timeout)),
+        Input(f"{prefix}joint_commands", ["sensor_msgs/msg/JointState"], partial(_joint_command, robot)),
     )

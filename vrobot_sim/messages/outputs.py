@@ -29,6 +29,7 @@ class Topic:
     """Every topic is reliable, which suits reliable and best-effort subscribers alike."""
 
     name: str
+    """Relative for a robot's topics, so that they follow the node into a namespace."""
     type_name: str
     depth: int = 10
     latched: bool = False
@@ -56,23 +57,23 @@ def world_streams(context: Context, stamp: Stamp) -> Sequence[Stream]:
     ]
 
 
-def robot_streams(rig: Rig, namespace: str, stamp: Stamp) -> Sequence[Stream]:
+def robot_streams(rig: Rig, prefix: str, stamp: Stamp) -> Sequence[Stream]:
     """Return a robot's streams. tf comes first, so that it is there for the data with the same stamp."""
     text = "std_msgs/msg/String"
     return [
-        Stream(Topic(f"{namespace}/tf_static", TF_TYPE, 1, latched=True), lambda: static_transforms(rig, stamp)),
-        Stream(Topic(f"{namespace}/tf", TF_TYPE, 100), MovingTransforms(rig, stamp)),
+        Stream(Topic(f"{prefix}tf_static", TF_TYPE, 1, latched=True), lambda: static_transforms(rig, stamp)),
+        Stream(Topic(f"{prefix}tf", TF_TYPE, 100), MovingTransforms(rig, stamp)),
         Stream(
-            Topic(f"{namespace}/robot_description", text, 1, latched=True),
+            Topic(f"{prefix}robot_description", text, 1, latched=True),
             lambda: message(text, data=write_urdf(rig.spec)),
         ),
-        Stream(Topic(f"{namespace}/joint_states", JOINT_STATE_TYPE), joint_states_filler(rig, stamp)),
-        Stream(Topic(f"{namespace}/odom", ODOMETRY_TYPE), odometry_filler(rig, stamp)),
-        Stream(Topic(f"{namespace}/ground_truth", ODOMETRY_TYPE), ground_truth_filler(rig, stamp)),
+        Stream(Topic(f"{prefix}joint_states", JOINT_STATE_TYPE), joint_states_filler(rig, stamp)),
+        Stream(Topic(f"{prefix}odom", ODOMETRY_TYPE), odometry_filler(rig, stamp)),
+        Stream(Topic(f"{prefix}ground_truth", ODOMETRY_TYPE), ground_truth_filler(rig, stamp)),
     ]
 
 
-def robot_sensors(rig: Rig, namespace: str, stamp: Stamp) -> Iterator[Sensor]:
+def robot_sensors(rig: Rig, prefix: str, stamp: Stamp) -> Iterator[Sensor]:
     links, bare_names = rig.spec.links, set()
     for device in rig.devices.values():
         outputs = {}
@@ -83,5 +84,5 @@ def robot_sensors(rig: Rig, namespace: str, stamp: Stamp) -> Iterator[Sensor]:
                 bare_names.add(name)
             type_name = SENSOR_MESSAGES[output.reading].type_name
             header = stamp.header(links[device.mount.frame + output.frame_offset].name)
-            outputs[output.name] = Topic(f"{namespace}/{name}", type_name, 5), message(type_name, header=header)
+            outputs[output.name] = Topic(f"{prefix}{name}", type_name, 5), message(type_name, header=header)
         yield Sensor(device, outputs)

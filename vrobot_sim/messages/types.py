@@ -21,7 +21,7 @@ def _store() -> Typestore:
     return get_typestore(Stores.ROS2_JAZZY)
 
 
-def message(type_name: str, /, **fields: object) -> Message:
+def message(type_name: str, /, **fields: Any) -> Message:
     """Return a message in which every field that is not given is zero or empty, and every rotation is none."""
     if type_name == "geometry_msgs/msg/Quaternion":
         fields.setdefault("w", 1.0)
@@ -31,7 +31,7 @@ def message(type_name: str, /, **fields: object) -> Message:
     )
 
 
-def _blank(kind: Any) -> object:
+def _blank(kind: Any) -> Any:
     node, details = kind
     if node == Nodetype.NAME:
         return message(details)

@@ -21,7 +21,7 @@ from vrobot_sim.sim.runner import Runner
 from vrobot_sim.sim.settings import RunSettings
 
 _POLL_PERIOD = 0.1
-_DISCOVERY_TIME = 3.0
+_DISCOVERY_TIME = 4.0
 """Seconds for which a newcomer may not yet have heard of a simulator that was there before it."""
 
 

@@ -27,7 +27,7 @@ class Clock:
 
     def steps_in(self, seconds: float) -> int:
         """Return the fewest steps that last at least `seconds`."""
-        return math.ceil(seconds * self.rate - _STEP_TOLERANCE)
+        return max(math.ceil(seconds * self.rate - _STEP_TOLERANCE), 0)
 
 
 class Schedule:

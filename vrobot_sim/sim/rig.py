@@ -7,7 +7,7 @@ from vrobot_sim.design.parts import Part
 from vrobot_sim.design.robot import RobotSpec
 from vrobot_sim.errors import UnknownNameError, suggest
 from vrobot_sim.sim.body import Body, Pose
-from vrobot_sim.sim.checks import as_designed
+from vrobot_sim.sim.checks import as_designed, look_up
 from vrobot_sim.sim.context import Context
 from vrobot_sim.sim.devices import device_types
 from vrobot_sim.sim.devices.base import Device, Mount
@@ -38,6 +38,7 @@ class Rig:
                 drive = self._wire(link.part, link.joint)
                 joints[index] = Joint(link.part.name, link.name, link.joint, body, len(joints), drive)
         self.joints = {joint.name: joint for joint in joints.values()}
+        self._joints_in_ros = {joint.ros_name: joint for joint in joints.values()}
         self.drivetrain = Drivetrain(name, [joints[index] for index in spec.wheelbase.links], spec.wheelbase, context)
         self.devices: dict[str, Device[Any]] = {
             device.name: device_types()[device.type](device, Mount(context, name, body, self.frames[device.name]))
@@ -52,6 +53,12 @@ class Rig:
         self._ports += ports.values()
         drive_type: type[Drive[Any]] = DRIVE_TYPES[part.drive.type]
         return drive_type(part.drive, part.name, joint, ports, self.spec.servo_range)
+
+    def joint(self, name: str) -> Joint:
+        """Return a moving joint, by its name in the design or in ROS."""
+        if as_designed(name) not in self.joints and as_designed(name) in self._joints_in_ros:
+            return self._joints_in_ros[as_designed(name)]
+        return look_up(self.joints, name, "part with a moving joint")
 
     def device(self, name: str | None, kind: type[_Device], what: str) -> _Device:
         """Return the device of a kind that has a name, or the first of that kind."""

@@ -102,5 +102,9 @@ class Robot:
         """Return a camera's (height, width) distances along its axis; +inf is nothing in range, -inf too near."""
         return self._rig.device(device, Camera, "camera").depth()
 
+    def get_image_and_depth(self, device: str | None = None) -> tuple[NDArray[np.uint8], NDArray[np.float32]]:
+        """Return what `get_image` and `get_depth` do, for little more than the cost of one."""
+        return self._rig.device(device, Camera, "camera").image_and_depth()
+
     def _joint(self, part: str) -> Joint:
-        return look_up(self._rig.joints, part, "part with a moving joint")
+        return self._rig.joint(part)

@@ -1,6 +1,7 @@
 """The settings of a live run, which are the flags of `vrobot run` and the parameters of `sim_node`."""
 
 import math
+import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, fields
 from typing import Any
@@ -21,6 +22,12 @@ def _speed(given: object) -> float:
         raise InvalidValueError(f"{error} Give a multiple of real time, or max.") from None
 
 
+def _seed(given: object) -> int:
+    if not re.fullmatch(r"\s*[0-9]{1,100}\s*", str(given)):
+        raise InvalidValueError(f"expected a whole number, 0 or more, not {given!r}.")
+    return int(str(given))
+
+
 def _flag(given: object) -> bool:
     try:
         return TypeAdapter(bool).validate_python(given)
@@ -31,7 +38,7 @@ def _flag(given: object) -> bool:
 _PARSERS: Mapping[str, Callable[[Any], object]] = {
     "robot": str,
     "world": str,
-    "seed": Quantity(least=0, whole=True).parse,
+    "seed": _seed,
     "rate": RATE.parse,
     "speed": _speed,
     "paused": _flag,

@@ -37,6 +37,7 @@ class Simulation:
         _check_start(rig, world)
         self._rigs = {rig.name: rig}
         self._robots = {rig.name: Robot(rig)}
+        self._overshoot, self._run_ended_at = 0.0, 0
         self.reset()
 
     @classmethod
@@ -104,14 +105,22 @@ class Simulation:
                 timers.fire(stop)
 
     def run(self, seconds: float) -> None:
-        """Advance to the first step that is at least this many simulated seconds on."""
-        if finite(seconds, "seconds") < 0:
+        """Advance to the first step that is at least this many simulated seconds on.
+
+        What one call overshoots by is taken off the next, so that thirty runs of 1/30 s are one second.
+        """
+        if (seconds := finite(seconds, "seconds")) < 0:
             raise CommandError(f"Time cannot run backwards: seconds must be 0 or more, not {seconds!r}.")
-        self.step(self._context.clock.steps_in(seconds))
+        clock = self._context.clock
+        seconds -= self._overshoot if clock.steps == self._run_ended_at else 0.0
+        steps = clock.steps_in(seconds)
+        self.step(steps)
+        self._overshoot, self._run_ended_at = steps * clock.period - seconds, clock.steps
 
     def reset(self, *, time: bool = False) -> None:
         """Put everything back as it was loaded. Time keeps rising, unless `time` is true."""
         self._context.timers.deadlines.clear()
+        self._overshoot = 0.0
         for board in self._context.boards.values():
             board._reset()
         for robot in self._robots.values():

@@ -5,11 +5,10 @@ from collections.abc import Collection, Mapping, Sequence
 from typing import Annotated, ClassVar, Literal
 
 import numpy as np
-from pydantic import model_validator
 
-from vrobot_sim.design.device import DeviceSpec
-from vrobot_sim.design.model import InvalidValueError, setting
-from vrobot_sim.design.units import ANGLE, LENGTH, Distance, Quantity, Rate, Rotation, Size
+from vrobot_sim.design.device import RangingSpec
+from vrobot_sim.design.model import setting
+from vrobot_sim.design.units import ANGLE, Distance, Quantity, Rate, Rotation, Size
 from vrobot_sim.kernels.raster.canvas import new_canvas
 from vrobot_sim.kernels.raster.picture import Colors, Depths, add_depth_noise, draw_picture
 from vrobot_sim.kernels.raster.sightings import Lens, new_sightings
@@ -20,7 +19,7 @@ _Pixels = Annotated[int, Quantity(least=1, most=8192, whole=True)]
 _INFO, _COLOR, _DEPTH = "camera_info", "image_raw", "depth/image_raw"
 
 
-class CameraSpec(DeviceSpec):
+class CameraSpec(RangingSpec):
     """A pinhole camera."""
 
     type: Literal["camera"] = "camera"
@@ -34,17 +33,6 @@ class CameraSpec(DeviceSpec):
     noise: Distance = setting("The standard deviation of each depth.", 0)
 
     extra_frames: ClassVar[Mapping[str, Rotation]] = {"optical": (-math.pi / 2, 0.0, -math.pi / 2)}
-
-    @model_validator(mode="after")
-    def _check_ranges(self) -> "CameraSpec":
-        if self.min_range >= self.max_range:
-            near, far = LENGTH.show(self.min_range), LENGTH.show(self.max_range)
-            raise InvalidValueError(
-                f"min_range ({near}) is not below max_range ({far}). A bare number is millimetres: for metres write "
-                "the unit, as in 12 m.",
-                "max_range",
-            )
-        return self
 
 
 class Camera(Device[CameraSpec]):
@@ -71,6 +59,9 @@ class Camera(Device[CameraSpec]):
 
     def depth(self) -> Depths:
         return self._draw(colored=False, deep=True)[1]
+
+    def image_and_depth(self) -> tuple[Colors, Depths]:
+        return self._draw(colored=True, deep=True)
 
     def sample(self, wanted: Collection[str]) -> Sample:
         lens, colored, deep = self._lens, _COLOR in wanted, _DEPTH in wanted

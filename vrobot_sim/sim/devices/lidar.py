@@ -6,18 +6,17 @@ from collections.abc import Collection, Sequence
 from typing import Annotated, Literal
 
 import numpy as np
-from pydantic import model_validator
 
-from vrobot_sim.design.device import DeviceSpec
-from vrobot_sim.design.model import InvalidValueError, setting
-from vrobot_sim.design.units import ANGLE, LENGTH, Distance, Quantity, Rate, Size
+from vrobot_sim.design.device import RangingSpec
+from vrobot_sim.design.model import setting
+from vrobot_sim.design.units import ANGLE, Distance, Quantity, Rate, Size
 from vrobot_sim.kernels.rays import FAN, sweep
 from vrobot_sim.kernels.records import Floats
 from vrobot_sim.sim.devices.base import Device, Mount, Output, Sample
 from vrobot_sim.sim.readings import Scan
 
 
-class LidarSpec(DeviceSpec):
+class LidarSpec(RangingSpec):
     """A lidar. Its beams run anticlockwise from the right edge, or from straight behind for a full circle."""
 
     type: Literal["lidar"] = "lidar"
@@ -35,17 +34,6 @@ class LidarSpec(DeviceSpec):
         if self.angle > math.radians(359.9):
             return -math.pi, math.tau / self.beams
         return -self.angle / 2, self.angle / (self.beams - 1)
-
-    @model_validator(mode="after")
-    def _check_ranges(self) -> "LidarSpec":
-        if self.min_range >= self.max_range:
-            near, far = LENGTH.show(self.min_range), LENGTH.show(self.max_range)
-            raise InvalidValueError(
-                f"min_range ({near}) is not below max_range ({far}). A bare number is millimetres: for metres write "
-                "the unit, as in 12 m.",
-                "max_range",
-            )
-        return self
 
 
 class Lidar(Device[LidarSpec]):
@@ -84,7 +72,7 @@ class Lidar(Device[LidarSpec]):
         alike = defaultdict(list)
         for lidar, _ in requests:
             alike[lidar.spec.beams, lidar._ros_fan.tobytes()].append(lidar)
-        scans = {}
+        scans: dict[Lidar, Scan] = {}
         for lidars in alike.values():
             scans.update(zip(lidars, lidars[0]._scan_together(lidars), strict=True))
         return [{"scan": scans[lidar]} for lidar, _ in requests]
