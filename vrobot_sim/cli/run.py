@@ -1,5 +1,6 @@
 """`vrobot run`: run a simulator until Ctrl-C."""
 
+import os
 from contextlib import ExitStack
 from typing import Annotated
 
@@ -12,6 +13,11 @@ from vrobot_sim.ros.runtime import activate
 def _option(metavar: str, explanation: str) -> typer.models.OptionInfo:
     option: typer.models.OptionInfo = Option(metavar=metavar, help=explanation, show_default=False)
     return option
+
+
+def _shell_path() -> str:
+    """Return PATH as the user has it. The ROS runtime adds to it and may restart the process, so it is kept aside."""
+    return os.environ.setdefault("_VROBOT_SHELL_PATH", os.environ.get("PATH", os.defpath))
 
 
 def run(
@@ -30,6 +36,7 @@ def run(
     _no_web: Annotated[bool, Option("--no-web", help="Serve no web page.")] = False,
 ) -> None:
     """Run a robot in a world, on the ROS 2 graph."""
+    shell_path = _shell_path()
     if not no_ros:
         activate()
     from vrobot_sim.cli.status import announce, show_log, status_line
@@ -58,6 +65,6 @@ def run(
             runner = prepare_runner(settings)
             stack.enter_context(on_graph(node, runner, settings))
         runner.stop_on_signals()
-        announce(runner, with_ros=not no_ros)
+        announce(runner, with_ros=not no_ros, shell_path=shell_path)
         with status_line(runner):
             runner.run(settings.duration)

@@ -41,12 +41,13 @@ def show_log() -> None:
     logger.setLevel(logging.INFO)
 
 
-def _own_command() -> str:
+def _own_command(shell_path: str) -> str:
     """Return what to type in another terminal to get this same `vrobot`."""
     program = Path(sys.argv[0])
     if program.name != "vrobot":
         return shlex.join([sys.executable, "-m", "vrobot_sim"])
-    return "vrobot" if shutil.which("vrobot") == str(program) and not os.environ.get("MAKELEVEL") else _short(program)
+    on_path = shutil.which("vrobot", path=shell_path) == str(program)
+    return "vrobot" if on_path and not os.environ.get("MAKELEVEL") else _short(program)
 
 
 def _short(program: Path) -> str:
@@ -55,7 +56,8 @@ def _short(program: Path) -> str:
     return shlex.quote(str(absolute.relative_to(Path.cwd()) if near else absolute))
 
 
-def announce(runner: Runner, with_ros: bool) -> None:
+def announce(runner: Runner, with_ros: bool, shell_path: str) -> None:
+    """Say what runs, and what to type next in a shell whose PATH is `shell_path`."""
     names = ", ".join(runner.simulation.robots)
     if not with_ros:
         console.print(f"Simulating {names}, without ROS. Ctrl-C stops it.", style="bold")
@@ -65,7 +67,7 @@ def announce(runner: Runner, with_ros: bool) -> None:
     distribution = os.environ.get("ROS_DISTRO", "").capitalize()
     console.print(f"Simulating {names} on ROS 2 {distribution}, domain {domain}. Ctrl-C stops it.", style="bold")
     console.print("Next, in another terminal:")
-    command = _own_command() if domain == "0" else f"ROS_DOMAIN_ID={domain} {_own_command()}"
+    command = ("" if domain == "0" else f"ROS_DOMAIN_ID={domain} ") + _own_command(shell_path)
     widest = max(map(len, _NEXT_STEPS))
     for name, purpose in _NEXT_STEPS.items():
         console.print(Text.assemble((f"  {command} {name:{widest}}", "cyan"), (f"  # {purpose}", "dim")))
@@ -84,11 +86,13 @@ def status_line(runner: Runner) -> Iterator[None]:
             yield
     else:
         ended = threading.Event()
-        threading.Thread(target=_log_status, args=(runner, ended), daemon=True).start()
+        writer = threading.Thread(target=_log_status, args=(runner, ended), daemon=True)
+        writer.start()
         try:
             yield
         finally:
             ended.set()
+            writer.join()  # it may be in the middle of a line
     console.print(f"{_describe(runner.progress)}. Stopped.")
 
 
