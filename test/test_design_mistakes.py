@@ -50,6 +50,15 @@ def failure(path, content=None):
     ("old", "new", "line", "words"),
     [
         ("color:", "colour:", 8, "robot.parts['Chassis'].shape.colour: unknown key 'colour'. Did you mean 'color'?"),
+        ("diameter:", "Radius:", 16, "unknown key 'Radius'. Did you mean 'diameter'?"),
+        ("  parts:", "  sensors:", 3, "Did you mean 'devices'?"),
+        ("  parts:", "  links:", 3, "Did you mean 'parts'?"),
+        ("500}", "500, yaw: 3}", 16, "Did you mean 'heading'?"),
+        ("max: 90", "max: 90, yaw: 3", 11, "Did you mean 'rotation'?"),
+        ("min:", "lower:", 11, "Did you mean 'min'?"),
+        ("color: red", "position: [0, 0, 1]", 8, "Did you mean 'offset'?"),
+        ("color: red", "diameter: 3", 8, "for the type box. Did you mean 'size'? 'diameter' belongs to: cylinder,"),
+        ("walls: true", "sensors: []", 14, "unknown key 'sensors'. Choose from: size,"),
         ("world:", "World2:", 13, "Did you mean 'world'?"),
         ("type: revolute, ", "", 11, "unknown key 'min' for the type fixed. It belongs to: revolute, prismatic."),
         ("type: revolute", "typ: revolute", 11, "unknown key 'typ'. Did you mean 'type'?"),
@@ -122,6 +131,10 @@ def test_a_mistake_names_its_file_line_and_cause(path, old, new, line, words):
         ("- a\n- b\n", "expected keys and values, not [a, b]"),
         ("vrobot: 1\n", "no robot and no world"),
         (b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR", "not a text file"),
+        ('<?xml version="1.0"?>\n<robot name="a"/>', "this file is XML, and a design is YAML or JSON"),
+        ("\n  <!-- color: #fff -->\n<robot/>".encode("utf-16"), "this file is XML"),
+        ('<robot\n  name="a">\n</robot>', "this file is XML"),
+        ("<<: {vrobot: 1}\n", "no robot and no world"),
         (bytes(range(256)), "not a text file"),
         ("vrobot: 1\nrobot:\n\tname: a\n        parts: []\n\t\tb: c\n", "not valid YAML"),
     ],
@@ -135,6 +148,13 @@ def test_a_folder_and_a_missing_file_are_told_apart(path):
     assert "this is a folder" in failure(path.parent)
     assert "there is no such file. Did you mean 'bot.yaml'?" in failure(path.with_name("Bot.yml"))
     assert "no such file" in failure(path.parent / "nowhere" / "bot.yaml")
+
+
+def test_a_template_of_the_other_kind_is_sent_to_its_place():
+    with pytest.raises(DesignError, match=r"'Room' is a world, not a robot\..* --world room .*from: empty, rover"):
+        read_design("Room", {}, "robot")
+    with pytest.raises(DesignError, match=r"'rover' is a robot, not a world\..* vrobot run rover\..*from: room"):
+        read_design("rover", {}, "world")
 
 
 def test_an_unreadable_file_says_why(path):

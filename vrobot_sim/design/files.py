@@ -26,6 +26,11 @@ FORMAT_VERSION = 1
 Kind = Literal["robot", "world"]
 
 _KINDS: tuple[Kind, ...] = ("robot", "world")
+_XML = re.compile(r"\s*<(\?xml|!--|!DOCTYPE|[a-z_][\w:.-]*(\s|/?>))", re.IGNORECASE)
+_HOW_TO_GIVE = {
+    "robot": "Give it as the robot, as in: vrobot run {}. For the world, choose from: {}.",
+    "world": "Give it as the world, with --world {0} (in Python, world={0!r}). For the robot, choose from: {1}.",
+}
 _BARE_COLOR = re.compile(r"""^[^#\n]*color["'\s]*?:[^\S\n]*(#[0-9a-f]{3,8})\b""", re.IGNORECASE | re.MULTILINE)
 
 
@@ -50,7 +55,11 @@ class Design:
 
     def error(self, message: str, *key_path: str | int) -> DesignError:
         """Return the error for a mistake found later, placed at the key, or its nearest ancestor that is there."""
-        return FileError(self._document.mistake(message, key_path))
+        return FileError(self.place(message, *key_path))
+
+    def place(self, message: str, *key_path: str | int) -> Mistake:
+        """Return a message with the file, line and keys of the value that it is about."""
+        return self._document.mistake(message, key_path)
 
 
 Source = str | os.PathLike[str] | Mapping[str, object] | Design
@@ -93,13 +102,20 @@ def _find_file(source: object, kind: Kind | None) -> Path:
         if (stem := find_key(shipped, name)) is not None:
             return shipped[stem]
         if not os.path.exists(name):
-            what = f"{kind} template" if kind else "template"
-            raise FileError(Mistake(f"{name!r} is neither a file nor a {what}. {suggest(name, shipped)}"))
+            raise FileError(Mistake(_no_such_template(name, kind, list(shipped))))
     if os.path.isdir(path.parent) and os.access(path.parent, os.R_OK | os.X_OK) and not os.path.exists(path):
         beside = sorted(file for file in os.listdir(path.parent) if file.lower().endswith((".yaml", ".yml", ".json")))
         hint = f" {suggest(path.name, beside)}" if beside else ""
         raise FileError(Mistake(f"there is no such file.{hint}", str(path)))
     return path
+
+
+def _no_such_template(name: str, kind: Kind | None, choices: list[str]) -> str:
+    for other in _KINDS:
+        if (stem := find_key(templates(other), name)) is not None:
+            return f"{name!r} is a {other}, not a {kind}. {_HOW_TO_GIVE[other].format(stem, ', '.join(choices))}"
+    what = f"{kind} template" if kind else "template"
+    return f"{name!r} is neither a file nor a {what}. {suggest(name, choices)}"
 
 
 def _from_data(data: Mapping[str, object], kind: Kind | None) -> Document:
@@ -110,6 +126,9 @@ def _from_data(data: Mapping[str, object], kind: Kind | None) -> Document:
 
 def _from_file(path: Path) -> Document:
     text, label = read_text(path), str(path)
+    if _XML.match(text):
+        cause = "this file is XML, and a design is YAML or JSON. vrobot does not read URDF, xacro or SDF."
+        raise FileError(Mistake(f"{cause} For a design to start from, see {templates('robot')['rover']}.", label))
     if found := _BARE_COLOR.search(text):
         cause = f'YAML takes {found[1]} for a comment. Put it in quotes: "{found[1]}".'
         raise FileError(Mistake(cause, label, line_at(text, found.start(1))))

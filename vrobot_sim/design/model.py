@@ -2,7 +2,7 @@
 
 import reprlib
 import unicodedata
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass
 from functools import cache
 from typing import Any, ClassVar, Literal, get_args, get_origin
@@ -19,6 +19,7 @@ from pydantic import (
 from pydantic.json_schema import JsonSchemaValue
 from pydantic_core import CoreSchema, core_schema
 
+from vrobot_sim.design.synonyms import usual_key
 from vrobot_sim.errors import suggest
 
 KeyPath = tuple[str | int, ...]
@@ -99,10 +100,10 @@ def _choices(annotation: object) -> list[str]:
     return [word for kind in kinds for word in get_args(kind) if isinstance(word, str)]
 
 
-def _unknown_key(key: object, keys: Iterable[str]) -> str:
+def _unknown_key(key: object, keys: Collection[str]) -> str:
     if ":" in str(key):
         return f"unknown key {quote(key)}. Put a space after the colon."
-    return f"unknown key {quote(key)}. {suggest(key, keys)}"
+    return f"unknown key {quote(key)}. {suggest(usual_key(fold(key), keys) or key, keys)}"
 
 
 def by_type(models: Iterable[type[Model]]) -> dict[str, type[Model]]:
@@ -147,8 +148,10 @@ def _check_keys_fit_type(given: Mapping[str, object], name: str, models: Mapping
         if key in keys or fold(key) in keys:
             continue
         if others := [other for other, model in models.items() if fold(key) in _keys_and_choices(model)]:
+            meant = usual_key(fold(key), keys)
+            guess = f"Did you mean {meant!r}? {key!r}" if meant else "It"
             raise InvalidValueError(
-                f"unknown key {key!r} for the type {name}. It belongs to: {', '.join(others)}. "
+                f"unknown key {key!r} for the type {name}. {guess} belongs to: {', '.join(others)}. "
                 f"Change the type, or choose from: {', '.join(keys)}.",
                 key,
             )
