@@ -50,6 +50,7 @@ def test_a_robot_is_described_with_its_tree_ports_and_speed():
     assert [row(result.stdout, name).index(name) for name in ("Chassis", "Pan", "Tilt")] == [2, 4, 6]
     assert "beams 360, rate 10 Hz" in row(result.stdout, "Lidar")
     assert "World" not in result.stdout
+    assert "Hints" not in result.stdout
 
 
 def test_the_top_speeds_are_those_that_the_simulation_reaches(save):
@@ -96,6 +97,17 @@ def test_names_are_shown_as_text_even_in_an_ascii_locale(save):
     assert "[red]車輪" in result.stdout
     result = check(path, LC_ALL="C", PYTHONCOERCECLOCALE="0", PYTHONUTF8="0")
     assert (result.returncode, result.stderr) == (0, "")
+
+
+def test_hints_name_their_own_file_and_are_not_mistakes(save, tmp_path):
+    robot, world = save("vrobot: 1\nrobot:\n  footprint_radius: 0.12\n"), tmp_path / "world.yaml"
+    world.write_text("vrobot: 1\nworld: {floor: {wall_height: 1}}\n")
+    result = check(robot, "--world", world)
+    assert result.returncode == 0
+    assert f"Hints\n  {robot}:3: robot.footprint_radius: " in result.stdout
+    report = json.loads(check(robot, "--world", world, "--json").stdout)
+    assert (report["ok"], report["errors"]) == (True, [])
+    assert [(hint["file"], hint["line"]) for hint in report["hints"]] == [(str(robot), 3), (str(world), 2)]
 
 
 def test_a_mistake_gives_its_place_and_status_2(save):
