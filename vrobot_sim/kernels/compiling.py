@@ -1,14 +1,12 @@
-"""How kernels are compiled and cached."""
+"""How kernels are compiled."""
 
-import hashlib
 from collections.abc import Callable
 from functools import wraps
-from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
 
-from vrobot_sim.paths import cache_dir
+from vrobot_sim.kernels.cache import KernelCache
 
 _Function = TypeVar("_Function", bound=Callable[..., Any])
 
@@ -18,24 +16,11 @@ _Function = TypeVar("_Function", bound=Callable[..., Any])
 _OPTIONS: dict[str, Any] = {"_nrt": False, "error_model": "numpy"}
 
 
-def _cache_folder() -> Path:
-    """Return a folder named after all kernel source, since numba misses a change in a kernel of another file."""
-    digest = hashlib.sha256(f"{numba.__version__} {numba.config.BOUNDSCHECK}".encode())
-    for source in sorted(Path(__file__).parent.rglob("*.py")):
-        digest.update(source.read_bytes())
-    return cache_dir() / "kernels" / digest.hexdigest()[:16]
-
-
-_CACHE_FOLDER = _cache_folder()
-
-
 def kernel(function: _Function) -> _Function:
     """Compile a function that Python calls, on its first call, and keep the result on disk."""
-    users_folder, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(_CACHE_FOLDER)
-    try:
-        return cast("_Function", numba.njit(cache=True, **_OPTIONS)(function))
-    finally:
-        numba.config.CACHE_DIR = users_folder
+    dispatcher = numba.njit(**_OPTIONS)(function)
+    dispatcher._cache = KernelCache(function)
+    return cast("_Function", dispatcher)
 
 
 def hot_kernel(function: _Function) -> _Function:
@@ -57,11 +42,6 @@ def hot_kernel(function: _Function) -> _Function:
         return compiled(*arguments)
 
     return cast("_Function", call)
-
-
-def is_compiled() -> bool:
-    """Return whether any kernel is on disk yet."""
-    return any(_CACHE_FOLDER.glob("*/*.nbc"))
 
 
 def helper(function: _Function) -> _Function:

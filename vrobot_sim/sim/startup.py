@@ -5,8 +5,6 @@ import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from vrobot_sim.kernels.compiling import is_compiled
-from vrobot_sim.sim.checks import logger
 from vrobot_sim.sim.runner import Runner
 from vrobot_sim.sim.settings import RunSettings
 from vrobot_sim.sim.simulation import Simulation
@@ -14,8 +12,6 @@ from vrobot_sim.sim.simulation import Simulation
 
 def prepare_runner(settings: RunSettings) -> Runner:
     """Load a simulation and every kernel that it will need, so that the run never stalls for the compiler."""
-    if not is_compiled():
-        logger.info("Compiling the simulator for this computer. This happens once, and takes about half a minute.")
     with _interruptible():
         simulation = Simulation.load(settings.robot, settings.world, seed=settings.seed, rate=settings.rate)
         simulation.step()

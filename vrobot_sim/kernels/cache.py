@@ -1,0 +1,76 @@
+"""Where compiled kernels are kept.
+
+numba's own cache misses a change in a kernel of another file, compiles again for each place that vrobot is installed
+in, and fails on a damaged file. This one is named after all kernel source, wherever that is, and heals itself.
+"""
+
+import hashlib
+import logging
+from collections.abc import Callable
+from contextlib import suppress
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import numba
+from numba.core.caching import CompileResultCacheImpl, FunctionCache
+
+from vrobot_sim.paths import cache_dir
+
+
+@cache
+def _folder() -> Path:
+    digest = hashlib.sha256(f"{numba.__version__} {numba.config.BOUNDSCHECK}".encode())
+    for source in sorted(Path(__file__).parent.rglob("*.py")):
+        digest.update(source.read_bytes())
+    return cache_dir() / "kernels" / digest.hexdigest()[:16]
+
+
+@cache
+def _announce_compiling() -> None:
+    logging.getLogger("vrobot").info(
+        "Compiling the simulator for this computer. This happens once, and takes up to a minute."
+    )
+
+
+class _Locator:
+    """Answers numba's questions about one function's place in the cache."""
+
+    @classmethod
+    def from_function(cls, _function: Callable[..., Any], _file: str) -> "_Locator":
+        return cls()
+
+    def get_cache_path(self) -> str:
+        return str(_folder())
+
+    def ensure_cache_path(self) -> None:
+        _folder().mkdir(parents=True, exist_ok=True)
+
+    def get_source_stamp(self) -> str:
+        return _folder().name
+
+    def get_disambiguator(self) -> str:
+        return "kernel"
+
+
+class _Storage(CompileResultCacheImpl):  # type: ignore[misc]
+    _locator_classes = (_Locator,)
+
+
+class KernelCache(FunctionCache):  # type: ignore[misc]
+    _impl_class = _Storage
+
+    def load_overload(self, signature: Any, target_context: Any) -> Any:
+        compiled = None
+        try:
+            compiled = super().load_overload(signature, target_context)
+        except Exception:  # noqa: BLE001 - unpickling a damaged file can raise anything
+            with suppress(OSError):
+                self.flush()
+        if compiled is None:
+            _announce_compiling()
+        return compiled
+
+    def save_overload(self, signature: Any, compiled: Any) -> None:
+        with suppress(OSError):  # a full disk costs only time
+            super().save_overload(signature, compiled)
