@@ -115,16 +115,19 @@ def test_a_shape_fills_the_space_that_it_was_given(shape):
         np.testing.assert_allclose([-local.min(axis=0), local.max(axis=0)], [np.divide(size, 2)] * 2, atol=0.3)
 
 
-def test_a_cone_is_a_closed_mesh_that_points_up_at_an_address_that_opens(tmp_path, monkeypatch):
-    cache = tmp_path / "my cache #1"
-    monkeypatch.setenv("VROBOT_CACHE", str(cache))
+def test_a_cone_is_a_shipped_closed_mesh_that_points_up_at_an_address_that_opens(tmp_path, monkeypatch):
+    share = tmp_path / "my clone #1"
+    shutil.copytree(share_dir() / "urdf", share / "urdf")
+    monkeypatch.setattr("vrobot_sim.design.urdf_writer.share_dir", lambda: share)
     text = write_urdf(spec_of(design(parts=[{"name": "Nose", "shape": SHAPES[3]}])))
-    with urlopen(parse(text).link_map["nose"].visuals[0].geometry.mesh.filename) as file:
+    address = parse(text).link_map["nose"].visuals[0].geometry.mesh.filename
+    assert address.startswith(f"{share.as_uri()}/")
+    with urlopen(address) as file:
         cone = trimesh.load(io.BytesIO(file.read()), file_type="stl")
     assert cone.is_volume
     assert cone.center_mass == pytest.approx([0, 0, -0.25], abs=1e-6)
-    assert len(list(cache.iterdir())) == 1
-    assert len(read_visuals(text)["nose"]) == 1
+    (visual,) = read_visuals(text)["nose"]
+    assert len(visual.points) == len(cone.vertices)
 
 
 @pytest.mark.parametrize("name", AWKWARD_NAMES)

@@ -2,19 +2,15 @@
 
 import math
 import re
-import tempfile
 from collections.abc import Iterator
-from pathlib import Path
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
 from vrobot_sim.design.links import Link, transform
 from vrobot_sim.design.robot import RobotSpec
 from vrobot_sim.design.shapes import Box, Capsule, Cone, Cylinder, Shape, Sphere
-from vrobot_sim.errors import VrobotError
-from vrobot_sim.paths import cache_dir
+from vrobot_sim.paths import share_dir
 
 _EFFORT = 1000.0  # URDF demands a limit, and a kinematic joint has none.
-_CONE_SIDES = 48
 _NOT_IN_XML = re.compile("[\ufffe\uffff]")  # A name cannot hold the other characters that XML forbids.
 
 _Piece = tuple[float, str, dict[str, str]]
@@ -72,7 +68,7 @@ def _pieces(shape: Shape) -> Iterator[_Piece]:
         case Cylinder():
             yield _cylinder(shape.diameter, shape.length)
         case Cone():
-            yield 0.0, "mesh", {"filename": _unit_cone().as_uri(), "scale": _numbers(*shape.size)}
+            yield 0.0, "mesh", {"filename": _unit_cone(), "scale": _numbers(*shape.size)}
         case Capsule():
             straight = shape.length - shape.diameter
             yield _sphere(shape.diameter, along=straight / 2)
@@ -89,23 +85,11 @@ def _cylinder(diameter: float, length: float) -> _Piece:
     return 0.0, "cylinder", {"radius": _numbers(diameter / 2), "length": _numbers(length)}
 
 
-def _unit_cone() -> Path:
-    """Return the mesh file of a cone that fills a centred cube of 1 m, making it if need be."""
-    path = cache_dir() / f"cone-{_CONE_SIDES}.stl"
-    if path.is_file() and path.stat().st_size:
-        return path
-    import trimesh
-
-    cone = trimesh.creation.cone(radius=0.5, height=1.0, sections=_CONE_SIDES)
-    cone.apply_translation((0.0, 0.0, -0.5))
-    try:
-        with tempfile.TemporaryDirectory(dir=path.parent) as folder:
-            draft = Path(folder, path.name)
-            cone.export(draft)
-            draft.replace(path)
-    except OSError as error:
-        raise VrobotError(f"The mesh of a cone cannot be written to {path}: {error.strerror}.") from error
-    return path
+def _unit_cone() -> str:
+    """Return the address of the shipped mesh of a cone that fills a centred cube of 1 m."""
+    # rviz resolves package:// in its own ament index, which lacks vrobot_sim after `make run` or pip, and after colcon
+    # too unless rviz's shell sourced the workspace. The file's own address opens in all three.
+    return (share_dir() / "urdf" / "meshes" / "cone.stl").as_uri()
 
 
 def _material_name(color: tuple[int, int, int]) -> str:
