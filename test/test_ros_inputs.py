@@ -11,6 +11,7 @@ from ros_probe import probing, ros_type, simulator, stamp_of
 ODOMETRY, JOINT_STATE = "nav_msgs/msg/Odometry", "sensor_msgs/msg/JointState"
 TWIST, TWIST_STAMPED = "geometry_msgs/msg/Twist", "geometry_msgs/msg/TwistStamped"
 SERVO = "vrobot_msgs/msg/Servo"
+SCAN, TF, CLOCK = "sensor_msgs/msg/LaserScan", "tf2_msgs/msg/TFMessage", "rosgraph_msgs/msg/Clock"
 SIM_NODE = ("-m", "vrobot_sim.ros.sim_node", "--ros-args")
 
 
@@ -23,6 +24,13 @@ def velocity(type_name, forward, turn=0.0):
 
 def speeds(odometry):
     return odometry.twist.twist.linear.x, odometry.twist.twist.angular.z
+
+
+def pause(probe, clock):
+    """Pause, and return the stamp that /clock then repeats."""
+    assert probe.call("/sim/pause").success
+    probe.until(lambda: len(clock) > 1 and clock[-1] == clock[-2])
+    return stamp_of(clock[-1])
 
 
 def test_servo_messages_drive_the_wheels_and_turn_the_head(ros_env):
@@ -72,6 +80,25 @@ def test_a_best_effort_publisher_is_heard(ros_env):
         odometry = probe.listen("/odom", ODOMETRY, reliable=False)
         send = probe.publisher("/cmd_vel", TWIST, qos_profile_sensor_data)
         probe.until(lambda: send(velocity(TWIST, 0.0, 1.0)) or speeds(odometry[-1])[1] == pytest.approx(1))
+
+
+def test_an_input_is_best_effort_only_while_a_publisher_is_and_nothing_is_logged(ros_env):
+    with probing(ros_env) as probe:
+        from rclpy.qos import ReliabilityPolicy, qos_profile_sensor_data
+
+        def reliabilities():
+            return [each.qos_profile.reliability for each in probe.node.get_subscriptions_info_by_topic("/servo")]
+
+        joints, servo = probe.listen("/joint_states", JOINT_STATE), probe.publisher("/servo", SERVO)
+        for position, angle in ((180.0, math.pi / 2), (1.0, -math.pi / 2)):
+            visitor = probe.node.create_publisher(ros_type(SERVO), "/servo", qos_profile_sensor_data)
+            probe.until(lambda: reliabilities() == [ReliabilityPolicy.BEST_EFFORT])
+            probe.node.destroy_publisher(visitor)
+            probe.until(lambda: reliabilities() == [ReliabilityPolicy.RELIABLE])
+            probe.until(
+                lambda p=position, a=angle: servo(port="D2", position=p) or joints[-1].position[2] == pytest.approx(a)
+            )
+        assert "incompatible" not in probe.simulator.output
 
 
 def test_publishers_of_both_types_get_a_warning_that_names_them(ros_env):
@@ -124,6 +151,50 @@ def test_a_paused_simulator_shows_itself_to_newcomers_and_services_resume_and_re
         assert speeds(probe.after(odometry, 0.1)) == (0, 0)
         stamps = [stamp_of(message) for message in odometry]
         assert stamps == sorted(stamps)
+
+
+def test_a_reset_while_paused_is_shown_at_once_and_a_command_that_changes_nothing_is_not(ros_env):
+    with probing(ros_env, "--cmd-vel-timeout", "0") as probe:
+        scans, odometry = probe.listen("/scan", SCAN), probe.listen("/odom", ODOMETRY)
+        tf, clock = probe.listen("/tf", TF), probe.listen("/clock", CLOCK)
+        at_start = scans[0].ranges
+        probe.publisher("/cmd_vel", TWIST)(velocity(TWIST, 0.3))
+        probe.until(lambda: odometry[-1].pose.pose.position.x > 0.1 and scans[-1].ranges != at_start)
+        stamp = pause(probe, clock)
+        assert probe.call("/sim/reset").success
+        probe.until(lambda: odometry[-1].pose.pose.position.x == 0 == tf[-1].transforms[0].transform.translation.x)
+        probe.until(lambda: scans[-1].ranges == at_start)
+        assert {stamp_of(messages[-1]) for messages in (odometry, tf, scans)} == {stamp}
+        counts = len(odometry), len(tf), len(scans)
+        assert probe.call("/sim/reset").success
+        ticks = len(clock)
+        probe.until(lambda: len(clock) > ticks + 5)
+        assert (len(odometry), len(tf), len(scans)) == counts
+
+
+def test_a_newcomer_to_a_sensor_has_tf_for_a_pause_between_due_steps(ros_env):
+    with probing(ros_env, "--rate", "9973", "--state-rate", "1") as probe:
+        tf, clock = probe.listen("/tf", TF), probe.listen("/clock", CLOCK)
+        stamp = pause(probe, clock)
+        assert stamp_of(probe.listen("/scan", SCAN)[0]) == stamp
+        probe.until(lambda: stamp_of(tf[-1]) == stamp)
+
+
+def test_a_service_call_after_the_run_has_ended_is_answered(ros_env):
+    script = """
+import signal
+from vrobot_sim.ros.graph import on_graph, open_sim_node
+from vrobot_sim.sim.settings import RunSettings
+from vrobot_sim.sim.startup import prepare_runner
+with open_sim_node() as node, on_graph(node, runner := prepare_runner(RunSettings()), RunSettings()):
+    runner.run(0.01)
+    print("ended")
+    signal.pause()
+"""
+    with probing(ros_env, program=("-c", script)) as probe:
+        probe.until(lambda: "ended" in probe.simulator.output)
+        answer = probe.call("/sim/reset")
+        assert (answer.success, answer.message) == (False, "The simulator is shutting down.")
 
 
 def test_sim_node_takes_its_settings_as_parameters(ros_env):

@@ -5,11 +5,13 @@ import subprocess
 import sys
 import threading
 import time
+from types import SimpleNamespace
 
 import pytest
 
 from builders import cart, load
 from vrobot_sim import CommandError
+from vrobot_sim.sim import pacing
 from vrobot_sim.sim.commands import Command
 from vrobot_sim.sim.runner import Runner
 
@@ -24,12 +26,12 @@ class Watcher:
     def observe(self):
         self.seen.append(self.sim.step_count)
 
-    def idle(self):
+    def idle(self, changed):
         pass
 
 
-def forward(port):
-    return Command("servo", {"board": 0, "port": port, "position": 180, "speed": -1, "release": False})
+def forward(port, position=180):
+    return Command("servo", {"board": 0, "port": port, "position": position, "speed": -1, "release": False})
 
 
 @pytest.mark.parametrize("speed", [math.inf, 50])
@@ -67,6 +69,115 @@ def test_a_paused_runner_serves_commands_in_order_and_takes_no_step():
     finally:
         runner.stop()
     assert (sim.robot.get_joint("Left"), sim.robot.get_joint("Right"), sim.time) == (0, pytest.approx(720), 1)
+
+
+def cmd_vel(sim, timeout):
+    return Command(
+        "cmd_vel", {"robot": next(iter(sim.robots)), "forward": 0.1, "sideways": 0, "turn": 0, "timeout": timeout}
+    )
+
+
+def flood(runner, caplog):
+    """Start a thread that sends more than the queue holds and then a stop, and return it once it is held up."""
+    commands = [forward("D0")] * 10_050 + [forward("D0", 90)]
+    sender = threading.Thread(target=lambda: [runner.send(command) for command in commands], daemon=True)
+    sender.start()
+    while sender.is_alive() and not caplog.messages:
+        sender.join(0.01)
+    return sender
+
+
+def test_the_stop_at_the_end_of_a_flood_is_applied_and_there_is_one_warning(caplog):
+    sim = load(cart())
+    runner = Runner(sim, math.inf, paused=True)
+    sender = flood(runner, caplog)
+    threading.Thread(target=lambda: (sender.join(), runner.call(lambda: runner.set_paused(False))), daemon=True).start()
+    runner.run(1)
+    assert sim.robot.get_joint("Left") == 0
+    assert ["faster than they can be applied" in message for message in caplog.messages] == [True]
+
+
+def test_the_end_of_a_run_frees_a_sender_that_waits_for_room(caplog):
+    runner = Runner(load(cart()))
+    sender = flood(runner, caplog)
+    assert sender.is_alive()
+    runner.stop()
+    runner.run()
+    sender.join(60)
+    assert not sender.is_alive()
+
+
+def test_the_runners_own_thread_never_waits_for_room():
+    sim = load(cart())
+    runner = Runner(sim, math.inf)
+    runner.call(lambda: [runner.send(forward("D0", position)) for position in [90] * 10_050 + [180]])
+    runner.run(1)
+    assert sim.robot.get_joint("Left") > 0
+
+
+def test_calls_that_the_run_will_never_serve_fail():
+    runner = Runner(load(cart()))
+    waiting = runner.call(lambda: 1)
+    runner.stop()
+    runner.run()
+    for future in (waiting, runner.call(lambda: 1)):
+        with pytest.raises(CommandError, match="shutting down"):
+            future.result(0)
+
+
+def test_an_unexpected_error_reaches_its_caller_and_ends_the_run():
+    runner = Runner(load(cart()), paused=True)
+    cancelled, broken, later = (runner.call(job) for job in (lambda: int("x"), lambda: 1 / 0, lambda: 1))
+    cancelled.cancel()
+    with pytest.raises(ZeroDivisionError):
+        runner.run()
+    assert isinstance(broken.exception(0), ZeroDivisionError)
+    assert isinstance(later.exception(0), CommandError)
+
+
+def test_a_flood_of_different_bad_messages_hides_no_other_warning(caplog):
+    sim = load(cart())
+    runner = Runner(sim, math.inf)
+    for number in range(1200):
+        runner.send(forward(f"X{number}"))
+    for command in (Command("pwm", {"board": 0, "port": "Y", "duty": 1}), forward("D0", 500), cmd_vel(sim, 0.5)):
+        runner.send(command)
+    runner.run(1)
+    assert sum("Ignored a servo" in message for message in caplog.messages) == 1000
+    causes = ("No more like this", "Ignored a pwm", "500 was taken as 180", "no cmd_vel came")
+    for cause, message in zip(causes, caplog.messages[999:], strict=True):
+        assert cause in message
+
+
+def test_a_timeout_too_long_to_count_never_comes():
+    sim = load(cart())
+    cmd_vel(sim, 1e308).apply(sim)
+    sim.run(2)
+    assert sim.robot.get_joint("Left") == pytest.approx(math.degrees(0.2 / 0.04))
+
+
+@pytest.mark.parametrize("run", [lambda sim: sim.run(1e308), lambda sim: Runner(sim, math.inf).run(1e308)])
+def test_a_run_too_long_to_count_goes_on_until_it_is_interrupted(run):
+    def interrupt():
+        raise KeyboardInterrupt
+
+    sim = load(cart())
+    sim._context.timers.set(interrupt, 30_000)
+    with pytest.raises(KeyboardInterrupt):
+        run(sim)
+    assert sim.time == 300
+
+
+@pytest.mark.parametrize("ticks_per_step", [1, 8, 12, 40])
+def test_the_real_time_factor_is_right_however_rare_steps_are(monkeypatch, ticks_per_step):
+    wall = SimpleNamespace(monotonic=lambda: 0.0)
+    monkeypatch.setattr(pacing, "time", wall)
+    speedometer, factors = pacing.Speedometer(), set()
+    for tick in range(1, 200):
+        wall.monotonic = lambda tick=tick: tick / 8
+        speedometer.count(ticks_per_step / 8 if tick % ticks_per_step == 0 else 0)
+        factors.add(speedometer.factor)
+    assert factors == {None, 1}
 
 
 def vrobot_run(*arguments):

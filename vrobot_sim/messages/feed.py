@@ -26,6 +26,7 @@ class Feed:
                 by_rate[sensor.device.rate].append(sensor)
         self._latched = [stream for stream in streams if stream.topic.latched]
         self._state = [stream for stream in streams if not stream.topic.latched]
+        self.state_topics = {stream.topic for stream in self._state}
         self._sensors = [(Schedule(self._clock, rate), sensors) for rate, sensors in by_rate.items()]
         self.topics = [stream.topic for stream in streams] + [
             topic for sensors in by_rate.values() for sensor in sensors for topic, _ in sensor.outputs.values()

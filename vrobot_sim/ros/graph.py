@@ -3,7 +3,7 @@
 import os
 import time
 from collections.abc import Iterator, Sequence
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import AbstractContextManager, closing, contextmanager
 
 from rclpy.clock import Clock, ClockType
 from rclpy.node import Node
@@ -53,7 +53,8 @@ def on_graph(node: Node, runner: Runner, settings: RunSettings) -> Iterator[None
             subscriber.follow_publishers()
 
     node.create_timer(_POLL_PERIOD, poll, clock=Clock(clock_type=ClockType.STEADY_TIME))
-    with spinning(node, runner.stop):
+    # The runner closes first, even if it never ran, to free a callback that waits for it.
+    with spinning(node, runner.stop), closing(runner):
         yield
 
 

@@ -23,6 +23,7 @@ class Publishers:
             for topic in feed.topics
         }
         self._audience = dict.fromkeys(self._publishers, 0)
+        self._last_sent: dict[str, bytes] = {}
         self._publish(feed.latched())
 
     def next_due(self) -> int:
@@ -31,9 +32,24 @@ class Publishers:
     def observe(self) -> None:
         self._publish(self._feed.due(self._has_subscriber))
 
-    def idle(self) -> None:
-        """While time stands still, show the present to whoever has just come. The rest see no stamp twice."""
-        self._publish(self._feed.present(lambda topic: self._has_newcomer(topic) or topic.name == CLOCK))
+    def idle(self, changed: bool) -> None:
+        """While time stands still, keep subscribers up to date with the present.
+
+        A topic goes out if its message differs from its last one, or if it has a newcomer, and /clock always does.
+        So a stamp can come twice. The state is looked at every time, because a pause can fall on a step that was not
+        due, and its tf must go first. Sensors cost more, so they measure only for a newcomer or after a command.
+        """
+        repeats = {topic.name for topic in self._feed.topics if self._has_newcomer(topic)} | {CLOCK}
+
+        def wanted(topic: Topic) -> bool:
+            may_go = changed or topic.name in repeats or topic in self._feed.state_topics
+            return may_go and self._audience[topic.name] > 0
+
+        self._publish(
+            (topic, data)
+            for topic, data in self._feed.present(wanted)
+            if topic.name in repeats or data != self._last_sent.get(topic.name)
+        )
 
     def _has_subscriber(self, topic: Topic) -> bool:
         self._audience[topic.name] = self._publishers[topic.name].get_subscription_count()
@@ -46,3 +62,4 @@ class Publishers:
     def _publish(self, messages: Messages) -> None:
         for topic, data in messages:
             self._publishers[topic.name].publish(data)
+            self._last_sent[topic.name] = data

@@ -22,6 +22,6 @@ def serve_simulation(node: Node, runner: Runner) -> None:
 
 
 def _trigger(runner: Runner, action: Callable[[], object], _request: Any, response: Any) -> Any:
-    runner.call(action).result()
-    response.success = True
+    error = runner.call(action).exception()
+    response.success, response.message = error is None, "" if error is None else str(error)
     return response

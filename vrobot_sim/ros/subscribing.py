@@ -3,10 +3,12 @@
 import os
 from collections.abc import Callable
 
+from rclpy.event_handler import SubscriptionEventCallbacks
 from rclpy.node import Node
 from rclpy.qos import QoSProfile, ReliabilityPolicy
 
 from vrobot_sim.messages.inputs import TWIST, TWIST_STAMPED, Input
+from vrobot_sim.ros.runtime.environment import is_before_kilted
 from vrobot_sim.ros.spinning import interface
 from vrobot_sim.sim.checks import Warnings
 from vrobot_sim.sim.commands import Command
@@ -15,8 +17,8 @@ _DEPTH = 100
 
 
 def usual_twist_type() -> str:
-    """Return the type of `cmd_vel` that Nav2 uses in this distribution. They are named in alphabetical order."""
-    return TWIST if os.environ.get("ROS_DISTRO", "") < "kilted" else TWIST_STAMPED
+    """Return the type of `cmd_vel` that Nav2 uses in this distribution."""
+    return TWIST if is_before_kilted(os.environ) else TWIST_STAMPED
 
 
 class Subscriber:
@@ -40,19 +42,20 @@ class Subscriber:
         type_name = usable.pop() if len(usable) == 1 else self._type_name
         if ignored := sorted(published - {type_name}):
             self._warnings.once(
-                (type_name, *ignored),
+                ("mixed types", type_name, *ignored),
                 f"{self._name} is published as {' and '.join(ignored)}, which is ignored, because it is being read as "
                 f"{type_name}. Make all its publishers use one type: {' or '.join(self._source.type_names)}.",
             )
-        reliable = self._reliable and all(
-            publisher.qos_profile.reliability != ReliabilityPolicy.BEST_EFFORT for publisher in publishers
-        )
+        reliable = all(publisher.qos_profile.reliability != ReliabilityPolicy.BEST_EFFORT for publisher in publishers)
         if self._subscription is None:
             self._subscribe(type_name, reliable)
-        elif (type_name, reliable) != (self._type_name, self._reliable):
+        elif type_name != self._type_name:
             # The executor keeps the old subscription alive until this callback is over, so the new one waits a turn.
             self._node.destroy_subscription(self._subscription)
             self._subscription = None
+        elif reliable != self._reliable:
+            self._node.destroy_subscription(self._subscription)
+            self._subscribe(type_name, reliable)
 
     def _subscribe(self, type_name: str, reliable: bool) -> None:
         self._type_name, self._reliable = type_name, reliable
@@ -63,4 +66,6 @@ class Subscriber:
             QoSProfile(
                 depth=_DEPTH, reliability=ReliabilityPolicy.RELIABLE if reliable else ReliabilityPolicy.BEST_EFFORT
             ),
+            # rclpy would warn that a best-effort publisher will never be heard, just before we start to hear it.
+            event_callbacks=SubscriptionEventCallbacks(use_default_callbacks=False),
         )

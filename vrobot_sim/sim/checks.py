@@ -3,13 +3,14 @@
 import logging
 import math
 import unicodedata
+from collections import defaultdict
 from collections.abc import Hashable, Mapping
 from typing import TypeVar
 
 from vrobot_sim.errors import CommandError, UnknownNameError, suggest
 
 _Thing = TypeVar("_Thing")
-_MOST_WARNINGS = 1000
+_MOST_IN_A_FAMILY = 1000
 
 logger = logging.getLogger("vrobot")
 
@@ -42,21 +43,27 @@ def look_up(things: Mapping[str, _Thing], name: str, what: str) -> _Thing:
 
 
 class Warnings:
-    """Logs each kind of trouble once, however often it comes."""
+    """Logs each kind of trouble once, however often it comes.
+
+    A kind that is a tuple belongs to the family that its first item names, and all other kinds make one family.
+    Each family has a cap of its own, so that a flood of one trouble hides no other.
+    """
 
     def __init__(self) -> None:
-        self._seen: set[Hashable] = set()
+        self._families: defaultdict[Hashable, set[Hashable]] = defaultdict(set)
 
     def once(self, kind: Hashable, message: str) -> None:
-        if kind in self._seen or len(self._seen) > _MOST_WARNINGS:
+        seen = self._families[kind[:1] if isinstance(kind, tuple) else None]
+        if kind in seen or len(seen) >= _MOST_IN_A_FAMILY:
             return
-        self._seen.add(kind)
-        logger.warning("%s", message if len(self._seen) <= _MOST_WARNINGS else "Too many warnings: no more are shown.")
+        seen.add(kind)
+        logger.warning("%s%s", message, " No more like this are shown." if len(seen) == _MOST_IN_A_FAMILY else "")
 
     def clamp(self, value: float, limits: tuple[float, float], what: str) -> float:
         value = finite(value, what)
         low, high = limits
         clamped = min(max(value, low), high)
         if clamped != value:
-            self.once(what, f"{what} must be from {low:g} to {high:g}, so {value:g} was taken as {clamped:g}.")
+            message = f"{what} must be from {low:g} to {high:g}, so {value:g} was taken as {clamped:g}."
+            self.once(("clamped", what), message)
         return clamped

@@ -5,6 +5,8 @@ from fractions import Fraction
 
 NANOSECONDS = 1_000_000_000
 _STEP_TOLERANCE = 1e-6
+_FOR_EVER = 2**62
+"""More steps than any run can take."""
 
 
 def _exact(rate: float) -> Fraction:
@@ -26,8 +28,8 @@ class Clock:
         return self.steps * self._seconds * NANOSECONDS // self._steps_per
 
     def steps_in(self, seconds: float) -> int:
-        """Return the fewest steps that last at least `seconds`."""
-        return max(math.ceil(seconds * self.rate - _STEP_TOLERANCE), 0)
+        """Return the fewest steps that last at least `seconds`. A span too long to count lasts for ever."""
+        return math.ceil(min(max(seconds * self.rate - _STEP_TOLERANCE, 0), _FOR_EVER))
 
 
 class Schedule:

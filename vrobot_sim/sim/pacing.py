@@ -31,15 +31,18 @@ class Pace:
 
 
 class Speedometer:
-    """Measures the real-time factor over the last second or so."""
+    """Measures the real-time factor over the last second or so, from one step to another however rare steps are."""
 
     def __init__(self) -> None:
+        self.restart()
+
+    def restart(self) -> None:
         self.factor: float | None = None
         self._since, self._simulated = time.monotonic(), 0.0
 
     def count(self, simulated_seconds: float) -> None:
         self._simulated += simulated_seconds
         now = time.monotonic()
-        if now - self._since >= 1:
+        if simulated_seconds and now - self._since >= 1:
             self.factor = self._simulated / (now - self._since)
             self._since, self._simulated = now, 0.0

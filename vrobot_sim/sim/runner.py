@@ -1,16 +1,17 @@
 """The loop that runs a simulation against the wall clock, and the only way to it from other threads."""
 
 import math
-import queue
 import signal
+import threading
 import time
 from collections.abc import Callable
 from concurrent.futures import Future
-from contextlib import suppress
+from contextlib import closing
 from typing import NamedTuple, Protocol, TypeVar
 
 from vrobot_sim.errors import CommandError
 from vrobot_sim.sim.commands import Command
+from vrobot_sim.sim.jobs import Jobs
 from vrobot_sim.sim.pacing import Pace, Speedometer
 from vrobot_sim.sim.simulation import Simulation
 
@@ -19,7 +20,6 @@ _Result = TypeVar("_Result")
 _LONGEST_WAIT = 0.1
 _LONGEST_BATCH = 0.01
 """Wall seconds that one run of steps should take at most, so that commands are served soon."""
-_MOST_WAITING_JOBS = 10_000
 
 
 class Observer(Protocol):
@@ -31,8 +31,8 @@ class Observer(Protocol):
     def observe(self) -> None:
         """Look at the simulation, at the step at which the run starts and at each that it asked for."""
 
-    def idle(self) -> None:
-        """Do what is needed now and then while the simulation is paused."""
+    def idle(self, changed: bool) -> None:
+        """Called now and then while paused. `changed` is whether a command is new since the last call or step."""
 
 
 class Progress(NamedTuple):
@@ -54,33 +54,35 @@ class Runner:
         self._paused = paused
         self._pace = Pace(simulation.rate, speed, simulation.step_count)
         self._speedometer = Speedometer()
-        self._jobs: queue.SimpleQueue[Callable[[], object]] = queue.SimpleQueue()
+        self._jobs = Jobs()
+        self._changed = False
         self._batch = 1
         self._stopped = False
         self._failure: BaseException | None = None
 
     def send(self, command: Command) -> None:
-        """Have a command applied before the next step. If it is refused, that is logged once."""
-        if self._jobs.qsize() < _MOST_WAITING_JOBS:
-            self._jobs.put(lambda: self._apply_or_warn(command))
+        """Have a command applied before the next step. If it is refused, that is logged once.
+
+        While too many are waiting, so does the sender.
+        """
+        self._jobs.send(lambda: self._apply_or_warn(command))
 
     def call(self, function: Callable[[], _Result]) -> Future[_Result]:
-        """Have a function called between two steps, in turn with the commands."""
-        future: Future[_Result] = Future()
+        """Have a function called between two steps, in turn with the commands.
 
-        def job() -> None:
-            try:
-                future.set_result(function())
-            except CommandError as error:
-                future.set_exception(error)
-
-        self._jobs.put(job)
-        return future
+        The future gets its result or its error, or a `CommandError` if the run ends first. An error of any other
+        class also ends the run.
+        """
+        return self._jobs.call(function)
 
     def stop(self, failure: BaseException | None = None) -> None:
         """End the run soon. `run` raises the failure, if there is one."""
         self._failure, self._stopped = self._failure or failure, True
-        self._jobs.put(lambda: None)
+        self._jobs.wake()
+
+    def close(self) -> None:
+        """Take no more commands or calls, and free whoever waits for one. The end of `run` does this."""
+        self._jobs.close()
 
     def stop_on_signals(self) -> None:
         """Let Ctrl-C, a closed terminal and a request to terminate each end the run cleanly."""
@@ -89,32 +91,43 @@ class Runner:
                 signal.signal(number, lambda *_: self.stop())
 
     def apply(self, command: Command) -> object:
+        self._changed = True
         return command.apply(self.simulation)
 
     def set_paused(self, paused: bool) -> None:
         self._paused = paused
-        self._pace.restart(self.simulation.step_count)
+        self._restart_timing()
 
     def run(self, duration: float | None = None) -> None:
-        """Run until it is stopped, or for a number of simulated seconds."""
+        """Run until it is stopped, or for a number of simulated seconds. A runner runs once."""
+        self._jobs.server = threading.current_thread()
+        with closing(self):
+            self._loop(duration)
+        if self._failure is not None:
+            raise self._failure
+
+    def _restart_timing(self) -> None:
+        self._pace.restart(self.simulation.step_count)
+        self._speedometer.restart()
+
+    def _loop(self, duration: float | None) -> None:
         simulation = self.simulation
         steps_left = math.inf if duration is None else simulation._context.clock.steps_in(duration)
         for observer in self.observers:
             observer.observe()
-        self._pace.restart(simulation.step_count)
+        self._restart_timing()
         while steps_left > 0 and not self._stopped:
             steps = self._rest() if self._paused else self._advance(int(min(steps_left, self._batch)))
             steps_left -= steps
             self._speedometer.count(steps / simulation.rate)
             self.progress = Progress(simulation.time, self._speedometer.factor, self._paused)
-        if self._failure is not None:
-            raise self._failure
 
     def _rest(self) -> int:
-        self._serve(self._wait(_LONGEST_WAIT))
+        self._jobs.serve(self._jobs.wait(_LONGEST_WAIT))
         if self._paused:
             for observer in self.observers:
-                observer.idle()
+                observer.idle(self._changed)
+            self._changed = False
         return 0
 
     def _advance(self, most_steps: int) -> int:
@@ -122,38 +135,27 @@ class Runner:
         start = self.simulation.step_count
         dues = [observer.next_due() for observer in self.observers]
         goal = min([start + most_steps, *dues])
-        job = self._wait(min(self._pace.seconds_until(goal), _LONGEST_WAIT))
+        job = self._jobs.wait(min(self._pace.seconds_until(goal), _LONGEST_WAIT))
         end = self._pace.allow(start, goal)
         self._step(end - start)
         for observer, due in zip(self.observers, dues, strict=True):
             if due == end:
                 observer.observe()
-        self._serve(job)
+        self._jobs.serve(job)
         return end - start
 
     def _step(self, steps: int) -> None:
         began = time.monotonic()
         self.simulation.step(steps)
+        self._changed = self._changed and steps == 0
         if time.monotonic() - began > _LONGEST_BATCH:
             self._batch = max(steps // 2, 1)
         elif steps == self._batch:
             self._batch *= 2
 
-    def _wait(self, seconds: float) -> Callable[[], object] | None:
-        if seconds > 0:
-            with suppress(queue.Empty):
-                return self._jobs.get(timeout=seconds)
-        return None
-
-    def _serve(self, first: Callable[[], object] | None) -> None:
-        """Do the jobs that are waiting now. Later ones wait, so that a flood cannot stop time."""
-        if first is not None:
-            first()
-        for _ in range(self._jobs.qsize()):
-            self._jobs.get_nowait()()
-
     def _apply_or_warn(self, command: Command) -> None:
         try:
             self.apply(command)
         except CommandError as error:
-            self.simulation._context.warnings.once(str(error), f"Ignored a {command.name} message: {error}")
+            family = f"Ignored a {command.name} message"
+            self.simulation._context.warnings.once((family, str(error)), f"{family}: {error}")

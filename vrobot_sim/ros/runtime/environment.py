@@ -2,6 +2,7 @@
 
 import os
 import shutil
+from collections.abc import Mapping
 from pathlib import Path
 
 from vrobot_sim.errors import RosError, VrobotError
@@ -44,9 +45,13 @@ def complete(installation: Installation) -> tuple[dict[str, str], list[Path]]:
         prepend(environment, "LD_LIBRARY_PATH", prefix / "lib")
         prepend(environment, "PYTHONPATH", prefix / "python")
     if _wants_profile(environment):
-        old_name = environment.get("ROS_DISTRO", "") < "kilted"  # distributions are named in alphabetical order
-        environment["FASTRTPS_DEFAULT_PROFILES_FILE" if old_name else "FASTDDS_DEFAULT_PROFILES_FILE"] = str(_PROFILE)
+        name = "FASTRTPS_DEFAULT_PROFILES_FILE" if is_before_kilted(environment) else "FASTDDS_DEFAULT_PROFILES_FILE"
+        environment[name] = str(_PROFILE)
     return environment, builds
+
+
+def is_before_kilted(environment: Mapping[str, str]) -> bool:
+    return environment.get("ROS_DISTRO", "") < "kilted"  # distributions are named in alphabetical order
 
 
 def _wants_profile(environment: dict[str, str]) -> bool:
