@@ -1,10 +1,11 @@
 import os
 import re
 import select
+import signal
 import subprocess
 import sys
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from statistics import median
@@ -20,15 +21,20 @@ _WAYS_OFF_THIS_MACHINE = ("ROS_STATIC_PEERS", "ROS_DISCOVERY_SERVER", "ROS2_EASY
 
 
 def startup(repeats: int) -> Iterator[Row]:
-    """`vrobot run` to the first scan in another process, and its peak memory."""
+    """`vrobot run` to the first scan in another process, its peak memory, and how soon Ctrl-C ends it."""
     _first_scan()  # fills the caches
-    seconds, megabytes = zip(*(_first_scan() for _ in range(repeats)), strict=True)
-    yield Row("`vrobot run` to the first scan", f"{median(seconds):.2f} s ({min(seconds):.2f} to {max(seconds):.2f})")
+    starts, megabytes, ends = zip(*(_first_scan() for _ in range(repeats)), strict=True)
+    yield Row("`vrobot run` to the first scan", _spread(starts))
     yield Row("Its peak memory by then", f"{max(megabytes):.0f} MB")
+    yield Row("Ctrl-C to its exit", _spread(ends))
 
 
-def _first_scan() -> tuple[float, float]:
-    """Return the seconds on the wall clock until a subscriber that was already waiting has a scan, and the peak MB."""
+def _spread(seconds: Sequence[float]) -> str:
+    return f"{median(seconds):.2f} s ({min(seconds):.2f} to {max(seconds):.2f})"
+
+
+def _first_scan() -> tuple[float, float, float]:
+    """Return the seconds until a subscriber that is already waiting has a scan, the peak MB, and the seconds to end."""
     with _vrobot("exec", sys.executable, _LISTENER) as listener:
         assert listener.stdout is not None
         if not any(b"listening" in line for line in listener.stdout):
@@ -38,7 +44,15 @@ def _first_scan() -> tuple[float, float]:
             arrival = _await_arrival(listener.stdout, simulator)
             if arrival < start:
                 raise BenchmarkError(f"something else publishes scans in ROS domain {_ALONE['ROS_DOMAIN_ID']}.")
-            return arrival - start, _peak_megabytes(simulator.pid)
+            return arrival - start, _peak_megabytes(simulator.pid), _interrupt(simulator)
+
+
+def _interrupt(simulator: subprocess.Popen[bytes]) -> float:
+    start = time.monotonic()
+    simulator.send_signal(signal.SIGINT)
+    if simulator.wait() != 0:
+        raise BenchmarkError(f"Ctrl-C ended `vrobot run` with status {simulator.returncode}.")
+    return time.monotonic() - start
 
 
 def _await_arrival(lines: IO[bytes], simulator: subprocess.Popen[bytes]) -> float:
