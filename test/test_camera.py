@@ -7,7 +7,6 @@ import pytest
 from scipy.spatial.transform import Rotation
 
 from vrobot_sim import DesignError, Simulation
-from vrobot_sim.sim.stage import Stage
 
 OPEN_FLOOR = {"floor": {"size": [20_000, 20_000], "walls": False}}
 SHAPES = ("box", "cylinder", "sphere", "cone", "capsule")
@@ -27,8 +26,7 @@ def with_obstacles(*obstacles):
 def add_body(sim, *shapes):
     """Put a second body at the origin. It can have shapes in any pose, which a world's obstacles cannot."""
     parts = [{"name": f"Part {index}", "shape": shape} for index, shape in enumerate(shapes)]
-    stage, other = sim._context.stage, load(parts=parts)._context.stage
-    sim._context.stage = Stage(stage.scenery, [*stage.bodies, *other.bodies])
+    sim.add_robot({"name": "model", "footprint_radius": 0, "parts": parts})
 
 
 def sample(sim, *outputs):

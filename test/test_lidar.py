@@ -12,7 +12,6 @@ from oracles import Solid, cast, cast_at_shape, placement, solids_of, world_from
 from vrobot_sim import DesignError, UnknownNameError
 from vrobot_sim.kernels import records
 from vrobot_sim.kernels.hits import hit_shape
-from vrobot_sim.sim.stage import Stage
 
 SHAPES = ["box", "cylinder", "sphere", "cone", "capsule"]
 
@@ -152,8 +151,9 @@ def test_lidars_go_by_name_and_each_scan_is_the_callers_own():
     first = robot.get_lidar_scan()
     robot.set_pose(1, 0)
     assert (first[4], robot.get_lidar_scan("Front")[4], robot.get_lidar_scan("Rear")[8]) == pytest.approx((3, 2, 2))
+    assert len(robot.get_lidar_scan("rear")) == 16  # its name in ROS
     with pytest.raises(UnknownNameError, match="Did you mean 'Rear'"):
-        robot.get_lidar_scan("rear")
+        robot.get_lidar_scan("Reer")
     with pytest.raises(UnknownNameError, match="has no lidar"):
         load(cart()).robot.get_lidar_scan()
 
@@ -269,8 +269,8 @@ def test_a_lidar_sees_another_bodys_shapes_in_any_pose(shape):
         solids.append(Solid(shape, half, placement(**place)))
     mount, world = {"position": [0, 0, 1500], "rotation": [8, -5, 40]}, room(walls=False)
     sim = load({"footprint_radius": 0, "devices": [lidar(**mount)]}, world)
-    stage, other = sim._context.stage, load({"parts": parts})._context.stage
-    sim._context.stage, echoes = Stage(stage.scenery, [*stage.bodies, *other.bodies]), 0
+    sim.add_robot({"name": "model", "parts": parts})
+    echoes = 0
     for pose in random.uniform(-3, 3, (8, 3)):
         sim.robot.set_pose(*pose)
         expected = brute_force(world, world_from_base(*pose) @ placement(**mount), others=solids)

@@ -14,23 +14,29 @@ if TYPE_CHECKING:
     from vrobot_sim.sim.joints import JointStates
     from vrobot_sim.sim.robot import Robot
     from vrobot_sim.sim.simulation import Simulation
+    from vrobot_sim.sim.world import Actor, Obstacle, Piece, World
 
 __version__ = "0.1.0"
 __all__ = [
+    "Actor",
     "Board",
     "CommandError",
     "DesignError",
     "JointStates",
+    "Obstacle",
+    "Piece",
     "Pose",
     "Robot",
     "RosError",
     "Simulation",
     "UnknownNameError",
     "VrobotError",
+    "World",
 ]
 
 # These are imported on first use, so that commands which do not simulate start without numba.
 _MODULES = {"Board": "board", "JointStates": "joints", "Pose": "body", "Robot": "robot", "Simulation": "simulation"}
+_MODULES |= dict.fromkeys(("Actor", "Obstacle", "Piece", "World"), "world")
 
 if not TYPE_CHECKING:
 

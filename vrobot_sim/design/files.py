@@ -4,10 +4,11 @@ import os
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from functools import cache
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
-from pydantic import ValidationError
+from pydantic import TypeAdapter, ValidationError
 
 from vrobot_sim.design.device import DeviceSpecs
 from vrobot_sim.design.explain import Document, find_key
@@ -71,6 +72,20 @@ def read_design(source: Source, device_specs: DeviceSpecs, kind: Kind | None = N
     design = source if isinstance(source, Design) else _read(source, device_specs, kind)
     _check_sections(design, kind)
     return design
+
+
+def read_item(kind: Any, given: object, what: str) -> Any:
+    """Validate one item of a design, such as an obstacle, from Python data or from YAML text."""
+    content = parse_yaml(given, what) if isinstance(given, str) else given
+    try:
+        return _adapter(kind).validate_python(content)
+    except ValidationError as error:
+        raise FileError(*Document(content, what).explain(error)) from None
+
+
+@cache
+def _adapter(kind: Any) -> TypeAdapter[Any]:
+    return TypeAdapter(kind)
 
 
 def _read(source: Source, device_specs: DeviceSpecs, kind: Kind | None) -> Design:
@@ -159,7 +174,8 @@ def _check_sections(design: Design, kind: Kind | None) -> None:
     held = [each for each in _KINDS if getattr(design, each) is not None]
     if not held:
         raise design.error(f"there is no robot and no world in it. Add '{kind or 'robot'}:', with its keys below.")
-    if kind is not None and kind not in held:
+    lists_robots = design.world is not None and bool(design.world.robots)
+    if kind is not None and kind not in held and not lists_robots:
         raise design.error(
             f"it holds a {held[0]}, but a {kind} is needed here. "
             f"Add '{kind}:' to it, or use another file or a template: {', '.join(templates(kind))}."

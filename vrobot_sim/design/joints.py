@@ -6,8 +6,19 @@ from typing import Annotated, ClassVar, Literal
 from pydantic import model_validator
 
 from vrobot_sim.design.model import ByType, InvalidValueError, Model, setting
-from vrobot_sim.design.units import ANGLE, LENGTH, Angle, Dimension, Length, Position, Rotation, Speed, TurnSpeed
-from vrobot_sim.design.values import Axis
+from vrobot_sim.design.units import (
+    ANGLE,
+    LENGTH,
+    Angle,
+    Dimension,
+    Length,
+    Number,
+    Position,
+    Rotation,
+    Speed,
+    TurnSpeed,
+)
+from vrobot_sim.design.values import Axis, Name
 
 
 class _Joint(Model):
@@ -21,11 +32,20 @@ class FixedJoint(_Joint):
     type: Literal["fixed"] = "fixed"
 
 
+class Mimic(Model):
+    """Makes a joint follow another: multiplier x that joint + offset, each in its own degrees or millimetres."""
+
+    part: Name = setting("The part whose joint it follows.")
+    multiplier: Number = setting("What the other joint's position is multiplied by.", 1)
+    offset: Number = setting("What is added then.", 0)
+
+
 class MovingJoint(_Joint):
     """A joint with one freedom."""
 
     type: str
     axis: Axis = setting("What it turns about or slides along: +x, -x, +y, -y, +z, -z or a vector.", "+z")
+    mimic: Mimic | None = setting("Follow another joint, within this one's limits, in place of a drive.", None)
     home: float | None
     top_speed: float
 
@@ -38,6 +58,12 @@ class MovingJoint(_Joint):
     @property
     def limits(self) -> tuple[float, float]:
         return -math.inf, math.inf
+
+    def mimicry(self, leader: "MovingJoint") -> tuple[float, float]:
+        """Return the multiplier and the offset with which it follows its leader, in SI units."""
+        assert self.mimic is not None
+        scale = self.dimension.to_si(1) / leader.dimension.to_si(1)
+        return self.mimic.multiplier * scale, self.dimension.to_si(self.mimic.offset)
 
     @property
     def home_position(self) -> float:

@@ -1,6 +1,6 @@
 """A part: one joint, and perhaps a shape, a drive and a wheel."""
 
-from typing import Annotated
+from typing import Annotated, Literal
 
 from pydantic import BeforeValidator, TypeAdapter, model_validator
 
@@ -8,14 +8,28 @@ from vrobot_sim.design.drives import DriveSpec, ServoSpec
 from vrobot_sim.design.joints import JointSpec, MovingJoint
 from vrobot_sim.design.model import InvalidValueError, Model, setting
 from vrobot_sim.design.shapes import Box, Shape
-from vrobot_sim.design.units import Size
+from vrobot_sim.design.units import ANGLE, Quantity, Size
 from vrobot_sim.design.values import Name
 
 
 class Wheel(Model):
     """What makes a part roll the base along the floor."""
 
+    type: Literal["plain", "mecanum", "omni"] = setting(
+        "A plain wheel cannot slip sideways. The others have rollers, and an omni wheel may point any way.", "plain"
+    )
     radius: Size | None = setting("The radius that it rolls at. By default half the shape's diameter.", None)
+    roller_angle: Annotated[float, Quantity(ANGLE, least=-80, most=80)] | None = setting(
+        "For a mecanum wheel: how far to the left of +X it pushes as it rolls forwards. By default -45 for the front "
+        "left and rear right wheels, and 45 for the others.",
+        None,
+    )
+
+    @model_validator(mode="after")
+    def _check_rollers(self) -> "Wheel":
+        if self.roller_angle is not None and self.type != "mecanum":
+            raise InvalidValueError("only a mecanum wheel has a roller_angle. Add type: mecanum.", "roller_angle")
+        return self
 
 
 def _wheel_or_flag(given: object) -> object:
@@ -56,6 +70,8 @@ class Part(Model):
                 "Give the joint a type: revolute, continuous or prismatic.",
                 "drive",
             )
+        if self.joint.mimic is not None:
+            raise InvalidValueError(f"{self.name!r} mimics another joint, so it cannot have a drive too.", "drive")
         if isinstance(self.drive, ServoSpec):
             try:
                 for _, value in self.drive.calibration or ():

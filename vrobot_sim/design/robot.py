@@ -7,12 +7,15 @@ from pydantic import model_validator
 
 from vrobot_sim.design.device import AnyDevice
 from vrobot_sim.design.drives import ContinuousServoSpec
+from vrobot_sim.design.footprint import Polygon
+from vrobot_sim.design.joints import MovingJoint
 from vrobot_sim.design.links import Link, build_links, parents_first
 from vrobot_sim.design.model import InvalidValueError, Model, setting
+from vrobot_sim.design.odometry import OdometrySpec
 from vrobot_sim.design.parts import Part
-from vrobot_sim.design.units import Distance, Quantity
+from vrobot_sim.design.units import ACCELERATION, TURN_ACCELERATION, Distance, Quantity
 from vrobot_sim.design.values import Name
-from vrobot_sim.design.wheels import Wheelbase, find_wheelbase
+from vrobot_sim.design.wheels import Wheelbase, WheelError, find_wheelbase
 from vrobot_sim.errors import suggest
 
 _ServoPosition = Annotated[float, Quantity(above=0)]
@@ -23,6 +26,14 @@ class RobotSpec(Model):
 
     name: Name = setting("What the robot is called.", "robot")
     footprint_radius: Distance = setting("The circle that obstacles stop. 0: it passes through everything.", 120)
+    footprint: Polygon | None = setting("The [x, y] corners of a convex polygon, to use in place of the circle.", None)
+    max_acceleration: Annotated[float, Quantity(ACCELERATION, above=0)] | None = setting(
+        "How quickly its wheels can change its speed. By default at once.", None
+    )
+    max_turn_acceleration: Annotated[float, Quantity(TURN_ACCELERATION, above=0)] | None = setting(
+        "How quickly they can change its rate of turn. By default at once.", None
+    )
+    odometry: OdometrySpec = setting("How well it knows its own motion.", {})
     servo_range: tuple[_ServoPosition, _ServoPosition] = setting("The lowest and highest servo position.", [1, 180])
     parts: tuple[Part, ...] = setting("What it is made of.", [])
     devices: tuple[AnyDevice, ...] = setting("Its sensors and indicators.", [])
@@ -33,15 +44,42 @@ class RobotSpec(Model):
 
     @cached_property
     def wheelbase(self) -> Wheelbase:
-        return find_wheelbase(self.links, self.parts)
+        return find_wheelbase(self.links)
 
     @model_validator(mode="after")
     def _check(self) -> "RobotSpec":
         self._check_names()
         self._check_tree()
         self._check_servo_range()
-        find_wheelbase(self.links, self.parts)
+        self._check_mimics()
+        self._check_wheels()
+        if self.footprint is not None and "footprint_radius" in self.model_fields_set:
+            raise InvalidValueError("a robot has a footprint or a footprint_radius, not both. Remove one.", "footprint")
         return self
+
+    def _check_wheels(self) -> None:
+        try:
+            wheels = [str(self.links[index].design_name) for index in self.wheelbase.links]
+        except WheelError as error:
+            index = [part.name for part in self.parts].index(error.part)
+            raise InvalidValueError(str(error), "parts", index, *error.path) from None
+        for name in self.odometry.wheel_errors:
+            if name not in wheels:
+                hint = suggest(name, wheels)
+                raise InvalidValueError(f"{name!r} is not a drive wheel. {hint}", "odometry", "wheel_errors", name)
+
+    def _check_mimics(self) -> None:
+        joints = {part.name: part.joint for part in self.parts if isinstance(part.joint, MovingJoint)}
+        leaders = {name: joint.mimic.part for name, joint in joints.items() if joint.mimic}
+        for index, part in enumerate(self.parts):
+            path, chain = ("parts", index, "joint", "mimic", "part"), [part.name]
+            if part.name in leaders and (leader := leaders[part.name]) not in joints:
+                hint = suggest(leader, [name for name in joints if name != part.name])
+                raise InvalidValueError(f"{part.name!r} mimics {leader!r}, which is no moving joint. {hint}", *path)
+            while chain[-1] in leaders:
+                chain.append(leaders[chain[-1]])
+                if chain[-1] in chain[:-1]:
+                    raise InvalidValueError(f"the joints mimic each other in a cycle: {' -> '.join(chain)}.", *path)
 
     def _check_names(self) -> None:
         named = [("parts", index, part.name) for index, part in enumerate(self.parts)]

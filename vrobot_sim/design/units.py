@@ -15,7 +15,7 @@ from pydantic_core import CoreSchema, core_schema
 from vrobot_sim.design.model import InvalidValueError, quote
 from vrobot_sim.errors import suggest
 
-_NUMBER_AND_UNIT = re.compile(r"([+-]?(?:\d+(?:_\d+)*(?:\.\d*)?|\.\d+)(?:e[+-]?\d+)?)\s*((?:[^\W\d_]|°)\D*\d?)?")
+_NUMBER_AND_UNIT = re.compile(r"([+-]?(?:\d+(?:_\d+)*(?:\.\d*)?|\.\d+)(?:e[+-]?\d+)?)\s*((?:[^\W\d_]|[°%])\D*\d?)?")
 _LARGEST = 1e9
 _FULL_WIDTH = re.compile("[\uff01-\uff5e]+")
 _LOOK_ALIKES = str.maketrans("\N{MINUS SIGN}\N{EN DASH}\N{MASCULINE ORDINAL INDICATOR}", "--°")
@@ -63,6 +63,9 @@ LENGTH = Dimension("length", {"mm": (1, 1000), "cm": (1, 100), "m": (1, 1), "in"
 ANGLE = Dimension("angle", {"deg": (math.pi, 180), "°": (math.pi, 180), "rad": (1, 1)})
 SPEED = Dimension("speed", _per("/s", LENGTH) | dict(LENGTH.units))
 TURN_SPEED = Dimension("turning speed", _per("/s", ANGLE) | {"rpm": (math.pi, 30)} | dict(ANGLE.units))
+ACCELERATION = Dimension("acceleration", _per("/s²", LENGTH) | _per("/s2", LENGTH) | _per("/s^2", LENGTH))
+TURN_ACCELERATION = Dimension("turning acceleration", _per("/s²", ANGLE) | _per("/s2", ANGLE) | _per("/s^2", ANGLE))
+PERCENT = Dimension("share", {"%": (1, 100)})
 FREQUENCY = Dimension("frequency", {"Hz": (1, 1), "kHz": (1000, 1)})
 
 

@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
 from vrobot_sim.design.links import Link, transform
@@ -28,15 +28,15 @@ def write_urdf(robot: RobotSpec) -> str:
         if link.part and link.part.shape:
             _add_shape(element, link.part.shape)
         if link.parent >= 0:
-            _add_joint(root, link, robot.links[link.parent])
+            _add_joint(root, link, robot.links)
     indent(root)
     return f'<?xml version="1.0"?>\n{tostring(root, encoding="unicode")}\n'
 
 
-def _add_joint(root: Element, link: Link, parent: Link) -> None:
+def _add_joint(root: Element, link: Link, links: Sequence[Link]) -> None:
     joint = link.joint
     element = SubElement(root, "joint", name=link.name, type=joint.type if joint else "fixed")
-    SubElement(element, "parent", link=parent.name)
+    SubElement(element, "parent", link=links[link.parent].name)
     SubElement(element, "child", link=link.name)
     SubElement(element, "origin", xyz=_numbers(*link.position), rpy=_numbers(*link.rotation))
     if joint is not None:
@@ -44,6 +44,11 @@ def _add_joint(root: Element, link: Link, parent: Link) -> None:
         low, high = joint.limits
         ends = {"lower": _numbers(low), "upper": _numbers(high)} if math.isfinite(low) else {}
         SubElement(element, "limit", ends, effort=_numbers(_EFFORT), velocity=_numbers(joint.top_speed))
+    if joint is not None and joint.mimic is not None:
+        leader = next(other for other in links if other.design_name == joint.mimic.part)
+        assert leader.joint is not None
+        multiplier, offset = joint.mimicry(leader.joint)
+        SubElement(element, "mimic", joint=leader.name, multiplier=_numbers(multiplier), offset=_numbers(offset))
 
 
 def _add_shape(link: Element, shape: Shape) -> None:

@@ -41,7 +41,7 @@ def parse_port(given: object, families: Sequence[str] = ("D", "V", "ADC")) -> st
     raise InvalidValueError(f"{quote(given)} is not a port that can be used here. Choose from: {ranges}.")
 
 
-def _parse_name(given: object) -> str:
+def parse_name(given: object) -> str:
     if isinstance(given, bool) or not isinstance(given, str | int):
         raise InvalidValueError(f"expected a name, not {quote(given)}.")
     name = unicodedata.normalize("NFC", str(given)).strip()
@@ -99,7 +99,7 @@ def _word_or_three_schema(title: str, number: dict[str, object]) -> WithJsonSche
     return WithJsonSchema({"title": title, "type": ["string", "array"], "items": number, "minItems": 3, "maxItems": 3})
 
 
-Name = Annotated[str, PlainValidator(_parse_name), WithJsonSchema({"title": "name", "type": ["string", "integer"]})]
+Name = Annotated[str, PlainValidator(parse_name), WithJsonSchema({"title": "name", "type": ["string", "integer"]})]
 Color = Annotated[
     tuple[int, int, int],
     PlainValidator(_parse_color),

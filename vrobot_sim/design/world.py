@@ -5,8 +5,9 @@ from typing import Annotated, Literal
 from pydantic import model_validator
 
 from vrobot_sim.design.model import ByType, InvalidValueError, Model, setting
+from vrobot_sim.design.movers import ActorSpec, PieceSpec
 from vrobot_sim.design.units import Angle, FloorPosition, Rate, Size
-from vrobot_sim.design.values import Color, Name
+from vrobot_sim.design.values import BoardNumber, Color, Name
 
 
 class Floor(Model):
@@ -26,7 +27,7 @@ class Start(Model):
 
 
 class _Obstacle(Model):
-    name: Name | None = setting("What messages call it.", None)
+    name: Name | None = setting("What commands call it. By default `obstacle 1`, and so on.", None)
     position: FloorPosition = setting("X and Y of the centre of its base.", [0, 0])
     heading: Angle = setting("How it is turned, anticlockwise.", 0)
     color: Color = setting('A name, "#rrggbb" or [red, green, blue].', "#c08a4a")
@@ -54,6 +55,19 @@ class CylinderObstacle(_Obstacle):
 Obstacle = Annotated[BoxObstacle | CylinderObstacle, ByType()]
 
 
+class RobotEntry(Model):
+    """One of several robots in a world."""
+
+    use: Name | None = setting(
+        "A template's name, or a path from this file. By default the robot that the world is run with.", None
+    )
+    name: Name | None = setting("What it is called, and its namespace in ROS. By default its design's name.", None)
+    start: Start | None = setting("Where it starts. By default the world's start.", None)
+    first_board: BoardNumber | None = setting(
+        "Added to its design's board numbers. By default one more than the highest in use, or 0.", None
+    )
+
+
 class WorldSpec(Model):
     """A world."""
 
@@ -61,15 +75,20 @@ class WorldSpec(Model):
     floor: Floor = setting("The floor and its walls.", {})
     start: Start = setting("Where the robot starts.", {})
     obstacles: tuple[Obstacle, ...] = setting("What stands on the floor.", [])
+    pieces: tuple[PieceSpec, ...] = setting("Small loose things, which robots push and carry.", [])
+    actors: tuple[ActorSpec, ...] = setting("People and carts that follow waypoints.", [])
+    robots: tuple[RobotEntry, ...] = setting("The robots, if there are several.", [])
 
     @model_validator(mode="after")
     def _check_names(self) -> "WorldSpec":
-        seen: dict[str | None, int] = {}
-        for index, obstacle in enumerate(self.obstacles):
-            if obstacle.name is not None and seen.setdefault(obstacle.name, index) != index:
-                raise InvalidValueError(
-                    f"the name {obstacle.name!r} is a duplicate: another obstacle has it already. "
-                    f"Give each its own, such as {obstacle.name + ' 2'!r}, or none.",
-                    *("obstacles", index, "name"),
-                )
+        for group, key in (("obstacles", "name"), ("pieces", "id"), ("actors", "name"), ("robots", "name")):
+            seen: dict[object, int] = {}
+            for index, thing in enumerate(getattr(self, group)):
+                if (name := getattr(thing, key)) is not None and seen.setdefault(name, index) != index:
+                    example = f", such as {name + ' 2'!r}" if isinstance(name, str) else ""
+                    raise InvalidValueError(
+                        f"the {key} {name!r} is a duplicate: another {group[:-1]} has it already. "
+                        f"Give each its own{example}, or none.",
+                        *(group, index, key),
+                    )
         return self

@@ -3,20 +3,18 @@
 import math
 
 from vrobot_sim.kernels.compiling import helper, kernel
-from vrobot_sim.kernels.grid import around, find_bodies, find_outlines
-from vrobot_sim.kernels.outlines import Twist, first_touch, placed, placed_at, separation
-from vrobot_sim.kernels.records import Record, Scene
+from vrobot_sim.kernels.grid import around, find_bodies, find_outlines, refile_body
+from vrobot_sim.kernels.outlines import Twist, arc, first_touch, placed, placed_at, separation
+from vrobot_sim.kernels.records import ACTOR, OBSTACLE, PIECE, ROBOT, Record, Scene
 
 _MOST_OVERLAP = 1e-6
 """A footprint that only touches something, as one that was stopped by it does, is not inside it."""
 
 
 @helper
-def _find_blockers(scene: Scene, index: int, x: float, y: float, radius: float) -> tuple[int, int]:
-    """Search around a point. Return where the fixed outlines end in `scene.found`, and where the bodies do."""
-    area = around(x, y, radius)
-    fixed_end = find_outlines(scene, area, 0)
-    return fixed_end, find_bodies(scene, area, fixed_end, index)
+def _stops(mover: int, other: int) -> bool:
+    """Pieces stop nothing by themselves: they are pushed. Actors keep to their routes, and wait only for robots."""
+    return other == ROBOT or (other != PIECE and mover != ACTOR)
 
 
 @helper
@@ -26,38 +24,83 @@ def _blocker(scene: Scene, found: int, fixed_end: int) -> Record:
 
 
 @helper
-def _within(outline: Record, x: float, y: float, radius: float) -> bool:
+def within(outline: Record, x: float, y: float, radius: float) -> bool:
+    """Return whether an outline may reach into a circle."""
     reach = radius + outline["bound"]
     return bool(outline["bound"] > 0 and (outline["x"] - x) ** 2 + (outline["y"] - y) ** 2 <= reach**2)
 
 
 @helper
-def free_fraction(scene: Scene, index: int, twist: Twist) -> float:
-    """Return how much of a twist a body can follow before it touches something."""
-    footprint = scene.bodies[index]["footprint"]
+def look_ahead(scene: Scene, index: int, twist: Twist, at: int) -> tuple[float, float, float, float]:
+    """Look along a twist, using `scene.found` from `at` on.
+
+    Return how much of it a body can follow before something stops it; the direction from the body to that thing, as
+    they stand now; and the radius of the smallest piece that may be in the way, or inf.
+    """
+    body = scene.bodies[index]
+    footprint = body["footprint"]
+    fraction, towards_x, towards_y, smallest_piece = 1.0, 0.0, 0.0, math.inf
     if footprint["bound"] == 0:
-        return 1.0
+        return fraction, towards_x, towards_y, smallest_piece
     x, y = footprint["x"], footprint["y"]
     radius = footprint["bound"] + math.sqrt(twist[0] ** 2 + twist[1] ** 2)
-    fixed_end, end = _find_blockers(scene, index, x, y, radius)
-    fraction = 1.0
-    for found in range(end):
+    fixed_end = find_outlines(scene, around(x, y, radius), at)
+    for found in range(at, find_bodies(scene, around(x, y, radius), fixed_end, index)):
         other = _blocker(scene, found, fixed_end)
-        if _within(other, x, y, radius):
-            fraction = first_touch(scene.corners, placed(footprint), twist, placed(other), fraction)
-    return fraction
+        if not within(other, x, y, radius):
+            continue
+        category = OBSTACLE if found < fixed_end else scene.bodies[scene.found[found]]["category"]
+        if category == PIECE:
+            smallest_piece = min(smallest_piece, other["bound"])
+        elif _stops(body["category"], category):
+            touch = first_touch(scene.corners, placed(footprint), twist, placed(other), fraction)
+            if touch < fraction:
+                fraction = touch
+                _, towards_x, towards_y = separation(scene.corners, placed(footprint), placed(other))
+    return fraction, towards_x, towards_y, smallest_piece
+
+
+@helper
+def wrap(angle: float) -> float:
+    return angle if abs(angle) <= math.pi else angle - math.tau * math.floor(angle / math.tau + 0.5)
+
+
+@helper
+def follow(scene: Scene, index: int, twist: Twist, fraction: float) -> None:
+    """Move a body along a fraction of a twist, whatever is in the way."""
+    footprint = scene.bodies[index]["footprint"]
+    forward, left = arc(twist, fraction)
+    x = footprint["x"] + (footprint["cos"] * forward - footprint["sin"] * left)
+    y = footprint["y"] + (footprint["sin"] * forward + footprint["cos"] * left)
+    move_to(scene, index, x, y, wrap(scene.bodies[index]["yaw"] + twist[2] * fraction))
+
+
+@helper
+def move_to(scene: Scene, index: int, x: float, y: float, yaw: float) -> None:
+    body = scene.bodies[index]
+    footprint = body["footprint"]
+    footprint["x"], footprint["y"], body["placed"] = x, y, False
+    if yaw != body["yaw"]:
+        body["yaw"], footprint["cos"], footprint["sin"] = yaw, math.cos(yaw), math.sin(yaw)
+    refile_body(scene.grid[0], scene.cells, scene.bodies, index)
 
 
 @kernel
 def find_overlap(scene: Scene, index: int, x: float, y: float, yaw: float) -> tuple[int, int]:
-    """Return the fixed outline and the body that a body's footprint would be inside of at a pose; -1 for none."""
+    """Return the fixed outline and the body that a body's footprint would be inside of at a pose; -1 for none.
+
+    An actor may be wherever it can walk.
+    """
     footprint = scene.bodies[index]["footprint"]
     if footprint["bound"] == 0:
         return -1, -1
-    there = placed_at(footprint, x, y, math.cos(yaw), math.sin(yaw))
-    fixed_end, end = _find_blockers(scene, index, x, y, footprint["bound"])
-    for found in range(end):
+    there, area = placed_at(footprint, x, y, math.cos(yaw), math.sin(yaw)), around(x, y, footprint["bound"])
+    walks = scene.bodies[index]["category"] == ACTOR
+    fixed_end = 0 if walks else find_outlines(scene, area, 0)
+    for found in range(find_bodies(scene, area, fixed_end, index)):
         other = _blocker(scene, found, fixed_end)
+        if walks and scene.bodies[scene.found[found]]["category"] == ACTOR:
+            continue
         if other["bound"] > 0 and separation(scene.corners, there, placed(other))[0] < -_MOST_OVERLAP:
             return (scene.found[found], -1) if found < fixed_end else (-1, scene.found[found])
     return -1, -1

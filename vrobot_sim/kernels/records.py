@@ -17,8 +17,8 @@ Indexes = NDArray[np.int64]
 # The shapes of solids. Round ones run along their own Z; a cone's tip is at +Z; a capsule's length includes its ends.
 BOX, CYLINDER, SPHERE, CONE, CAPSULE = range(5)
 
-# What a solid is a part of.
-NOTHING, FLOOR, WALL, OBSTACLE, ROBOT = range(5)
+# What a solid or a body is.
+NOTHING, FLOOR, WALL, OBSTACLE, ROBOT, ACTOR, PIECE = range(7)
 
 
 def _record(*fields: tuple[Any, ...]) -> np.dtype[Any]:
@@ -52,13 +52,61 @@ OUTLINE = _record(
 )
 """Something that blocks motion, as seen from above: a circle, or a convex polygon with its corners anticlockwise."""
 
+WHEEL = _record(
+    ("radius", "f8"),  # of a drive wheel, negative if it rolls backwards; 0 for any other joint
+    ("twist", "f8", (3,)),  # how far the base goes forward, left and round for one radian of it
+    ("scale_error", "f8"),  # the share by which odometry overrates it
+    # The rest is for car-like robots, and for their steering joints too.
+    ("ahead", "f8"),  # of the fixed axle
+    ("left", "f8"),  # of the base
+    ("steers", "f8"),  # 1 for a joint that steers left as it rises, -1 for right, 0 for any other
+    ("straight", "f8"),  # a steering joint's position when it steers straight ahead
+    ("steered_by", "i4"),  # a wheel's steering joint, or -1
+)
+"""The share that a joint has in moving the base."""
+
+MIMIC = _record(
+    ("multiplier", "f8"),
+    ("offset", "f8"),
+    ("low", "f8"),
+    ("high", "f8"),
+    ("leader", "i4"),
+    ("next", "i4"),  # the body's next joint that mimics another, or -1; leaders come before their followers
+    ("active", "?"),
+)
+
 JOINT = _record(
     ("position", "f8"),
-    ("velocity", "f8"),  # during the last step
+    ("velocity", "f8"),
+    ("previous_velocity", "f8"),  # one step earlier
+    ("travel", "f8"),  # during the last step
     ("goal", "f8"),  # within the limits; infinite for a continuous joint that is told to keep turning
     ("speed", "f8"),  # at which it heads for the goal
-    ("twist", "f8", (3,)),  # how far the base goes forward, left and round for one radian of a wheel
+    ("wheel", WHEEL),
+    ("mimic", MIMIC),
 )
+"""One freedom. Where it names another joint, that is counted from the body's first."""
+
+ODOMETRY = _record(
+    ("pose", "f8", (3,)),  # x, y and yaw from where it started
+    ("twist", "f8", (3,)),
+    ("twist_variance", "f8", (3,)),
+    ("covariance", "f8", (3, 3)),  # of the pose, from slip
+    ("bias", "f8", (3,)),  # how far the scale errors have taken the pose
+    ("slip", "f8"),  # the standard deviation of a wheel's error over one metre
+    ("noise_key", "i8"),
+    ("from_wheels", "?"),
+)
+
+ROUTE = _record(
+    ("speed", "f8"),
+    ("turn_speed", "f8"),
+    ("waypoint_count", "i4"),  # they are the corners that follow those of the footprint
+    ("next", "i4"),
+    ("loops", "?"),
+    ("waiting", "?"),  # whether something stopped it during the last step
+)
+"""Where an actor goes."""
 
 FRAME = _record(
     ("origin", "f8", (3, 4)),  # parent_from_frame with the joint at 0
@@ -72,9 +120,16 @@ FRAME = _record(
 BODY = _record(
     ("footprint", OUTLINE),  # also says where the body is
     ("yaw", "f8"),
-    ("odometry", "f8", (3,)),  # x, y and yaw from where it started
     ("twist", "f8", (3,)),  # forward, left and round, during the last step
+    ("previous_twist", "f8", (3,)),  # one step earlier
+    ("odometry", ODOMETRY),
+    ("route", ROUTE),
+    ("most_acceleration", "f8", (2,)),  # along the floor, and round; inf for no limit
+    ("axle", "f8"),  # the X of a car-like robot's fixed axle
+    ("saved", "f8", (2,)),  # where a piece was before the push that is being tried
     ("reach", "f8"),  # the radius of a circle around its solids, whatever the joints do
+    ("category", "i4"),
+    ("first_follower", "i4"),  # the first joint that mimics another, or -1
     ("first_joint", "i4"),
     ("joint_count", "i4"),
     ("first_frame", "i4"),
@@ -83,10 +138,10 @@ BODY = _record(
     ("solid_count", "i4"),
     ("cell", "i4"),  # the cell of the grid that its centre is in
     ("next_in_cell", "i4"),  # another body in that cell, or -1
+    ("car_like", "?"),
     ("placed", "?"),  # whether the poses of its frames and solids are up to date
-    ("blocked", "?"),  # whether something stopped it during the last step
 )
-"""Something that moves over the floor."""
+"""Something that moves over the floor: a robot, an actor or a piece."""
 
 GRID = _record(
     ("x", "f8"),  # the corner with the lowest X and Y
@@ -127,4 +182,6 @@ class Scene(NamedTuple):
     joints: Records
     frames: Records
     found: Indexes
-    """Room for the answer of a search of the grid."""
+    """Room for the answers of two searches of the grid at once, the first of them for bodies only."""
+    pushed: Indexes
+    """Room for the pieces that one push moves."""

@@ -3,7 +3,8 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 
-from vrobot_sim.messages.outputs import Sensor, Topic, robot_sensors, robot_streams, world_streams
+from vrobot_sim.messages.device_topics import Sensor, robot_sensors
+from vrobot_sim.messages.outputs import Topic, robot_streams, world_streams
 from vrobot_sim.messages.sensors import SENSOR_MESSAGES
 from vrobot_sim.messages.types import Stamp, encode
 from vrobot_sim.sim.clock import Schedule

@@ -1,12 +1,11 @@
 """The table of what a simulation publishes: each topic's name, type, quality of service and schedule."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from vrobot_sim.design.urdf_writer import write_urdf
 from vrobot_sim.messages.markers import MARKERS_TYPE, world_markers
-from vrobot_sim.messages.sensors import SENSOR_MESSAGES
 from vrobot_sim.messages.state import (
     JOINT_STATE_TYPE,
     ODOMETRY_TYPE,
@@ -16,9 +15,8 @@ from vrobot_sim.messages.state import (
     odometry_filler,
 )
 from vrobot_sim.messages.transforms import TF_TYPE, MovingTransforms, static_transforms
-from vrobot_sim.messages.types import Message, Stamp, message
+from vrobot_sim.messages.types import Stamp, message
 from vrobot_sim.sim.context import Context
-from vrobot_sim.sim.devices.base import Device
 from vrobot_sim.sim.rig import Rig
 
 CLOCK = "/clock"
@@ -40,13 +38,6 @@ class Stream(NamedTuple):
 
     topic: Topic
     fill: Filler
-
-
-class Sensor(NamedTuple):
-    """A device, with a topic and a message to fill for each of its outputs."""
-
-    device: Device[Any]
-    outputs: dict[str, tuple[Topic, Message]]
 
 
 def world_streams(context: Context, stamp: Stamp) -> Sequence[Stream]:
@@ -71,18 +62,3 @@ def robot_streams(rig: Rig, prefix: str, stamp: Stamp) -> Sequence[Stream]:
         Stream(Topic(f"{prefix}odom", ODOMETRY_TYPE), odometry_filler(rig, stamp)),
         Stream(Topic(f"{prefix}ground_truth", ODOMETRY_TYPE), ground_truth_filler(rig, stamp)),
     ]
-
-
-def robot_sensors(rig: Rig, prefix: str, stamp: Stamp) -> Iterator[Sensor]:
-    links, bare_names = rig.spec.links, set()
-    for device in rig.devices.values():
-        outputs = {}
-        for output in device.outputs:
-            name = f"{links[device.mount.frame].name}/{output.name}"
-            if output.first_is_bare and output.name not in bare_names:
-                name = output.name
-                bare_names.add(name)
-            type_name = SENSOR_MESSAGES[output.reading].type_name
-            header = stamp.header(links[device.mount.frame + output.frame_offset].name)
-            outputs[output.name] = Topic(f"{prefix}{name}", type_name, 5), message(type_name, header=header)
-        yield Sensor(device, outputs)

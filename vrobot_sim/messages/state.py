@@ -19,6 +19,7 @@ JOINT_STATE_TYPE = "sensor_msgs/msg/JointState"
 
 _PERFECT = 1e-9
 """The variance of a perfect measurement. 0 would mean unknown, and filters cannot invert it."""
+_PLANAR = np.ix_((0, 1, 5), (0, 1, 5))
 
 
 def _odometry(stamp: Stamp, frame: str) -> Message:
@@ -36,7 +37,19 @@ def _set_motion(odometry: Message, pose: tuple[float, ...], body_twist: list[flo
 
 def odometry_filler(rig: Rig, stamp: Stamp) -> Filler:
     odometry, body = _odometry(stamp, ODOM), rig.body
-    return lambda: _set_motion(odometry, body.record["odometry"].tolist(), body.record["twist"].tolist())
+
+    def perfect() -> Message:
+        return _set_motion(odometry, body.record["odometry"]["pose"].tolist(), body.record["twist"].tolist())
+
+    def from_wheels() -> Message:
+        counted = body.record["odometry"]
+        # A filter knows nothing of the scale errors, so what they have added up to counts as uncertainty too.
+        errors = counted["covariance"] + np.outer(counted["bias"], counted["bias"])
+        odometry.pose.covariance.reshape(6, 6)[_PLANAR] = errors + _PERFECT * np.eye(3)
+        odometry.twist.covariance.reshape(6, 6)[_PLANAR] = np.diag(counted["twist_variance"] + _PERFECT)
+        return _set_motion(odometry, counted["pose"].tolist(), counted["twist"].tolist())
+
+    return from_wheels if rig.spec.odometry.from_wheels else perfect
 
 
 def ground_truth_filler(rig: Rig, stamp: Stamp) -> Filler:

@@ -71,7 +71,7 @@ class MovingTransforms:
         self._message = message(TF_TYPE, transforms=[self._base, self._world, *(joint.edge for joint in self._joints)])
 
     def __call__(self) -> Message:
-        x, y, yaw = self._body.record["odometry"].tolist()
+        x, y, yaw = self._body.record["odometry"]["pose"].tolist()
         set_planar(self._base.transform.translation, self._base.transform.rotation, x, y, yaw)
         # The world hangs where it puts the base at its true pose, wherever odometry has that base.
         true_x, true_y, true_yaw = self._body.pose

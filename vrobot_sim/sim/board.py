@@ -6,8 +6,8 @@ import numpy as np
 
 from vrobot_sim.design.model import InvalidValueError
 from vrobot_sim.design.values import parse_port
-from vrobot_sim.errors import CommandError, UnknownNameError
-from vrobot_sim.sim.checks import Warnings
+from vrobot_sim.errors import CommandError, UnknownNameError, suggest
+from vrobot_sim.sim.checks import Warnings, whole
 from vrobot_sim.sim.ports import FULL_DUTY, IDLE, Port, Signal, level
 
 _SERVO_SPEEDS = (0.0, 255.0)
@@ -57,6 +57,26 @@ class Board:
             raise CommandError(f"The level of {target.name} must be True or False, not {high!r}.")
         target.write(level(high))
 
+    def get_servo(self, port: str) -> float:
+        """Return the servo position that a D or V port is being sent, or 0."""
+        return self._port(port, ("D", "V")).signal.servo_position or 0.0
+
+    def get_pwm(self, port: str) -> float:
+        """Return the duty that a D port is being sent, in percent."""
+        return self._port(port, ("D",)).signal.duty
+
+    def get_digital(self, port: str) -> bool:
+        """Read the level of a D port: its device's, or else what was last written to it."""
+        return bool(self._port(port, ("D",)).read("digital"))
+
+    def get_adc(self, port: str) -> int:
+        """Read an ADC port, from 0 to 4095. With no device it reads 0."""
+        return self._port(port, ("ADC",)).read("adc")
+
+    def get_ping(self, port: str) -> int:
+        """Read the ultrasonic sensor on a D port, in whole centimetres. With none it reads 0."""
+        return self._port(port, ("D",)).read("ping")
+
     def _port(self, given: str, families: Sequence[str] = ("D", "V", "ADC")) -> Port:
         try:
             name = parse_port(given, families)
@@ -69,3 +89,37 @@ class Board:
     def _reset(self) -> None:
         for port in self._ports.values():
             port.reset()
+            port.changes = 0
+
+
+class Boards:
+    """The boards of a simulation. One that nobody uses any more is kept, so that a handle to it stays valid."""
+
+    def __init__(self, warnings: Warnings) -> None:
+        self._warnings = warnings
+        self._boards: dict[int, Board] = {}
+        self._users: dict[int, set[object]] = {}
+
+    @property
+    def in_use(self) -> list[Board]:
+        return [self._boards[number] for number in sorted(self._users)]
+
+    def next_number(self) -> int:
+        return max(self._users, default=-1) + 1
+
+    def find(self, number: int) -> Board:
+        if whole(number, "A board's number") not in self._users:
+            raise UnknownNameError(f"No robot uses board {number}. {suggest('', map(str, sorted(self._users)))}")
+        return self._boards[number]
+
+    def join(self, user: object, number: int, servo_range: tuple[float, float]) -> Board:
+        """Return a board. Its first user finds it blank, and sets its servo range."""
+        if number not in self._users:
+            board = self._boards.setdefault(number, Board(number, servo_range, self._warnings))
+            board._servo_range = servo_range
+            board._reset()
+        self._users.setdefault(number, set()).add(user)
+        return self._boards[number]
+
+    def leave(self, user: object) -> None:
+        self._users = {number: rest for number, users in self._users.items() if (rest := users - {user})}

@@ -1,16 +1,15 @@
-"""The arrays of one thing that moves."""
+"""The arrays of one thing that moves: a robot, an actor or a piece."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 
-from vrobot_sim.design.links import transform
-from vrobot_sim.design.robot import RobotSpec
 from vrobot_sim.kernels import records
 from vrobot_sim.kernels.records import Record, Records
-from vrobot_sim.sim.geometry import fill_circle, fill_solid
+from vrobot_sim.sim.geometry import Triple, fill_outline, fill_solid, upright_pose
 
 
 class Pose(NamedTuple):
@@ -40,33 +39,23 @@ class Body:
         return Pose(float(footprint["x"]), float(footprint["y"]), float(self.record["yaw"]))
 
 
-def robot_body(spec: RobotSpec, label: str) -> Body:
-    """Lay out a robot. Frame i is link i, joints are in the links' order, and each shape has a further frame."""
-    links = spec.links
-    shapes = [(index, link.part.shape) for index, link in enumerate(links) if link.part and link.part.shape]
-    moving = [(index, link.joint) for index, link in enumerate(links) if link.joint]
-    frames = np.zeros(len(links) + len(shapes), records.FRAME)
-    frames["parent"] = [link.parent for link in links] + [index for index, _ in shapes]
-    frames["origin"] = [link.parent_from_link()[:3] for link in links] + [
-        transform(shape.offset, shape.rotation)[:3] for _, shape in shapes
-    ]
-    frames["joint"] = -1
-
-    joints = np.zeros(len(moving), records.JOINT)
-    for number, (index, joint) in enumerate(moving):
-        frames[index]["joint"], frames[index]["axis"], frames[index]["slides"] = number, joint.axis, joint.slides
-    joints["twist"][frames["joint"][list(spec.wheelbase.links)]] = spec.wheelbase.twist_from_spin.T
-
-    solids = np.zeros(len(shapes), records.SOLID)
-    solids["frame"] = range(len(links), len(frames))
-    for solid, (_, shape) in zip(solids, shapes, strict=True):
-        fill_solid(solid, shape.type, shape.size, shape.color, records.ROBOT)
-
-    reaches = [0.0] * len(frames)
-    travel = {index: max(map(abs, joint.limits)) for index, joint in moving if joint.slides}
-    for index, frame in enumerate(frames[1:], start=1):
-        reaches[index] = reaches[frame["parent"]] + math.hypot(*frame["origin"][:, 3]) + travel.get(index, 0.0)
-
+def new_record(category: int, solid_count: int) -> Record:
     record = np.zeros(1, records.BODY)[0]
-    record["reach"] = max((reaches[solid["frame"]] + solid["bound"] for solid in solids), default=0.0)
-    return Body(label, record, joints, frames, solids, fill_circle(record["footprint"], spec.footprint_radius))
+    record["category"], record["solid_count"] = category, solid_count
+    record["first_follower"], record["most_acceleration"] = -1, math.inf
+    return record
+
+
+def upright_body(label: str, category: int, color: tuple[int, int, int], stack: Sequence[tuple[str, Triple]]) -> Body:
+    """Lay out a body with no joints: shapes and their sizes, each on top of the last. The first is its footprint."""
+    record = new_record(category, len(stack))
+    frames, solids = np.zeros(len(stack) + 1, records.FRAME), np.zeros(len(stack), records.SOLID)
+    frames["joint"], frames["parent"][0], solids["frame"] = -1, -1, range(1, len(frames))
+    height = 0.0
+    for frame, solid, (shape, size) in zip(frames[1:], solids, stack, strict=True):
+        fill_solid(solid, shape, size, color, category)
+        frame["origin"] = upright_pose(0.0, 0.0, height + size[2] / 2, 0.0)
+        height += size[2]
+    corners = fill_outline(record["footprint"], *stack[0])
+    record["reach"] = record["footprint"]["bound"]
+    return Body(label, record, np.zeros(0, records.JOINT), frames, solids, corners)

@@ -64,6 +64,12 @@ class Servo(Drive[ServoSpec]):
         position = _between(first, last, first_value, last_value, joint_position)
         return [(self.ports["port"], Signal("servo", min(max(position, self._lowest), self._highest)))]
 
+    def reach(self) -> tuple[float, float]:
+        """Return the lowest and highest joint value that its port can ask for."""
+        (first, first_value), (last, last_value) = self._rows()
+        ends = [_between(first_value, last_value, first, last, end) for end in (self._lowest, self._highest)]
+        return min(ends), max(ends)
+
     def _rows(self) -> list[tuple[float, float]]:
         rows = self.spec.calibration or ((self._lowest, (-90.0, "")), (self._highest, (90.0, "")))
         return [(position, self._joint.dimension.to_si(*value)) for position, value in rows]

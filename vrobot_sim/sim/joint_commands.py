@@ -10,8 +10,8 @@ from vrobot_sim.sim.rig import Rig
 
 def command_joints(rig: Rig, names: Sequence[str], positions: Sequence[float], velocities: Sequence[float]) -> None:
     """Command each named joint. What cannot be followed is left out with one warning, and the rest is followed."""
-    known = rig.joints | {joint.ros_name: joint for joint in rig.joints.values()}
-    joints = [known.get(name) for name in names]
+    in_ros = {joint.ros_name: joint for joint in rig.joints.values()}
+    joints = [in_ros.get(name) or rig.joints.get(name) for name in names]
     by_velocity = [joint is not None and joint.takes_velocity for joint in joints]
     by_position = [not wanted for wanted in by_velocity]
     warn = rig.context.warnings.once
@@ -20,7 +20,7 @@ def command_joints(rig: Rig, names: Sequence[str], positions: Sequence[float], v
     ):
         try:
             if joint is None:
-                hint = suggest(name, [joint.ros_name for joint in rig.joints.values()])
+                hint = suggest(name, in_ros)
                 raise CommandError(f"{rig.name!r} has no moving joint named {name!r}. {hint}")
             _command(rig, joint, position, velocity)
         except CommandError as error:
@@ -41,6 +41,8 @@ def _spread(values: Sequence[float], fitting: Sequence[bool]) -> list[float]:
 
 def _command(rig: Rig, joint: Joint, position: float, velocity: float) -> None:
     clamp, top_speed = rig.context.warnings.clamp, joint.spec.top_speed
+    if joint.leader is not None:
+        raise CommandError(f"{joint.ros_name!r} mimics {joint.leader.ros_name!r}. Command that joint instead.")
     if math.isfinite(velocity) and (joint.takes_velocity or not math.isfinite(position)):
         joint.command_velocity(clamp(velocity, (-top_speed, top_speed), f"The velocity of {joint.ros_name!r}"))
     elif math.isfinite(position):

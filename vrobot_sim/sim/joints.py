@@ -24,9 +24,21 @@ class Joint:
         self._body = body
         self._index = index
         self._held = False
-        for port in drive.ports.values() if drive else ():
-            port.followers.append(self.follow_drive)
+        self.leader: Joint | None = None
+        """The joint that it mimics."""
+        self._followers: list[Joint] = []
         self.reset()
+
+    def mimic(self, leader: "Joint") -> None:
+        self.leader = leader
+        leader._followers.append(self)
+        self.release()
+
+    @property
+    def reach(self) -> tuple[float, float]:
+        """The lowest and highest position that a command can take it to."""
+        low, high = self.drive.reach() if isinstance(self.drive, Servo) else self.spec.limits
+        return self._limit(low), self._limit(high)
 
     @property
     def position(self) -> float:
@@ -62,21 +74,33 @@ class Joint:
         """Put the joint somewhere at once, and keep it there whatever it is told."""
         self._held = True
         record = self._body.joints[self._index]
-        record["position"], record["velocity"], record["speed"] = self._limit(position), 0.0, 0.0
-        self._body.record["placed"] = False
+        record["speed"], record["mimic"]["active"] = 0.0, False
+        self._put(position)
 
     def release(self) -> None:
         self._held = False
         self._head_for(self._motion)
+        if self.leader is not None:
+            record = self._body.joints[self._index]
+            record["speed"], record["mimic"]["active"] = 0.0, True
+            self._put(record["mimic"]["multiplier"] * self.leader.position + record["mimic"]["offset"])
 
     def reset(self) -> None:
         self.hold(self.spec.home_position)
-        self._held = False
         self.follow_drive()
+        self.release()
+
+    def _put(self, position: float) -> None:
+        record = self._body.joints[self._index]
+        record["position"], record["velocity"], record["previous_velocity"] = self._limit(position), 0.0, 0.0
+        self._body.record["placed"] = False
+        for follower in self._followers:
+            if not follower._held:
+                follower.release()
 
     def _head_for(self, motion: Motion) -> None:
         self._motion = motion
-        if not self._held:
+        if not self._held and self.leader is None:
             record = self._body.joints[self._index]
             record["goal"], record["speed"] = self._limit(motion.goal), motion.speed
 

@@ -35,6 +35,16 @@ def level(high: bool) -> Signal:
     return Signal("digital", FULL_DUTY if high else 0.0)
 
 
+ReadKind = Literal["digital", "adc", "ping"]
+
+
+class Answer(NamedTuple):
+    """A device's answer to one kind of read."""
+
+    kind: ReadKind
+    read: Callable[[], int]
+
+
 class Port:
     """Keeps what was last written to it, by anyone, and tells those who follow it."""
 
@@ -45,12 +55,26 @@ class Port:
         self.writer: object = None
         """Who wrote the signal, if they mean to take it back."""
         self.followers: list[Callable[[], None]] = []
+        self.answers: list[Answer] = []
+        self.connections = 0
+        """How many drives and devices are wired to it."""
+        self.changes = 0
+        """How many writes have changed it."""
+
+    def read(self, kind: ReadKind) -> int:
+        """Return the answer of the earliest device. With none, a level is what was last written, and the rest is 0."""
+        for answer in self.answers:
+            if answer.kind == kind:
+                return answer.read()
+        return int(kind == "digital" and self.signal.high)
 
     def write(self, signal: Signal, writer: object = None) -> None:
+        self.changes += signal != self.signal
         self.signal, self.writer = signal, writer
         self._tell_followers()
 
     def set_servo_speed(self, speed: float) -> None:
+        self.changes += speed != self.servo_speed
         self.servo_speed = speed
         self._tell_followers()
 

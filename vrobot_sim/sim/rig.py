@@ -4,8 +4,7 @@ from typing import Any, TypeVar
 
 from vrobot_sim.design.joints import MovingJoint
 from vrobot_sim.design.parts import Part
-from vrobot_sim.design.robot import RobotSpec
-from vrobot_sim.errors import UnknownNameError, suggest
+from vrobot_sim.errors import CommandError, UnknownNameError, suggest
 from vrobot_sim.sim.body import Body, Pose
 from vrobot_sim.sim.checks import as_designed, look_up
 from vrobot_sim.sim.context import Context
@@ -14,7 +13,8 @@ from vrobot_sim.sim.devices.base import Device, Mount
 from vrobot_sim.sim.drives import DRIVE_TYPES, Drive
 from vrobot_sim.sim.drivetrain import Drivetrain
 from vrobot_sim.sim.joints import Joint
-from vrobot_sim.sim.ports import Port
+from vrobot_sim.sim.lineup import Entrant
+from vrobot_sim.sim.wiring import Wiring
 
 _Device = TypeVar("_Device")
 
@@ -22,48 +22,59 @@ _Device = TypeVar("_Device")
 class Rig:
     """The workings of one robot. Users hold a `Robot`, which checks their arguments and calls on these."""
 
-    def __init__(self, name: str, spec: RobotSpec, body: Body, start: Pose, context: Context) -> None:
-        self.name = name
-        self.spec = spec
+    def __init__(self, entrant: Entrant, namespace: str, body: Body, context: Context) -> None:
+        self.name, self.spec, self.start, first_board, _ = entrant
+        self.namespace = namespace
+        """Its namespace in ROS, which is empty for a lone robot."""
         self.body = body
-        self.start = start
         self.context = context
-        self.frames = {link.design_name: index for index, link in enumerate(spec.links) if link.design_name}
-        self._ports: list[Port] = []
-        context.provide_board(0, spec.servo_range)
+        links = self.spec.links
+        self.frames = {link.design_name: index for index, link in enumerate(links) if link.design_name}
+        self._design_names = {link.name: link.design_name for link in links if link.design_name}
+        first_board = context.boards.next_number() if first_board is None else first_board
+        self.wiring = Wiring(context.boards, first_board, self.spec.servo_range)
+        body.record["odometry"]["noise_key"] = context.noise_key(self.name)
 
-        joints: dict[int, Joint] = {}
-        for index, link in enumerate(spec.links):
-            if link.part and link.joint:
-                drive = self._wire(link.part, link.joint)
-                joints[index] = Joint(link.part.name, link.name, link.joint, body, len(joints), drive)
+        joints = self._make_joints()
         self.joints = {joint.name: joint for joint in joints.values()}
-        self._joints_in_ros = {joint.ros_name: joint for joint in joints.values()}
-        self.drivetrain = Drivetrain(name, [joints[index] for index in spec.wheelbase.links], spec.wheelbase, context)
-        self.devices: dict[str, Device[Any]] = {
-            device.name: device_types()[device.type](device, Mount(context, name, body, self.frames[device.name]))
-            for device in spec.devices
-        }
+        for joint in joints.values():
+            if joint.spec.mimic:
+                joint.mimic(self.joints[joint.spec.mimic.part])
+        self.drivetrain = Drivetrain(self.name, joints, self.spec.wheelbase, context)
+        self.devices: dict[str, Device[Any]] = {}
+        for device in self.spec.devices:
+            mount = Mount(context, self.name, body, self.frames[device.name], self.wiring, self.joints)
+            self.devices[device.name] = device_types()[device.type](device, mount)
 
-    def _wire(self, part: Part, joint: MovingJoint) -> Drive[Any] | None:
+    def _make_joints(self) -> dict[int, Joint]:
+        """Return the moving joints, by link."""
+        joints: dict[int, Joint] = {}
+        for index, link in enumerate(self.spec.links):
+            if link.part and link.joint:
+                drive = self._make_drive(link.part, link.joint)
+                joint = joints[index] = Joint(link.part.name, link.name, link.joint, self.body, len(joints), drive)
+                for port in drive.ports.values() if drive else ():
+                    self.wiring.follow(port, joint.follow_drive)
+        return joints
+
+    def _make_drive(self, part: Part, joint: MovingJoint) -> Drive[Any] | None:
         if part.drive is None:
             return None
-        board = self.context.provide_board(part.drive.board, self.spec.servo_range)
-        ports = {key: board._port(name) for key, name in part.drive.ports.items()}
-        self._ports += ports.values()
+        ports = {key: self.wiring.port(part.drive.board, name) for key, name in part.drive.ports.items()}
         drive_type: type[Drive[Any]] = DRIVE_TYPES[part.drive.type]
         return drive_type(part.drive, part.name, joint, ports, self.spec.servo_range)
 
+    def design_name(self, name: str) -> str:
+        """Return what the design calls a part or device, given that or its name in ROS."""
+        name = as_designed(name)
+        return name if name in self.frames else self._design_names.get(name, name)
+
     def joint(self, name: str) -> Joint:
-        """Return a moving joint, by its name in the design or in ROS."""
-        if as_designed(name) not in self.joints and as_designed(name) in self._joints_in_ros:
-            return self._joints_in_ros[as_designed(name)]
-        return look_up(self.joints, name, "part with a moving joint")
+        return look_up(self.joints, self.design_name(name), "part with a moving joint")
 
     def device(self, name: str | None, kind: type[_Device], what: str) -> _Device:
         """Return the device of a kind that has a name, or the first of that kind."""
-        name = None if name is None else as_designed(name)
-        if name is not None and isinstance(device := self.devices.get(name), kind):
+        if name is not None and isinstance(device := self.devices.get(name := self.design_name(name)), kind):
             return device
         fitting = {key: device for key, device in self.devices.items() if isinstance(device, kind)}
         if name is None and fitting:
@@ -76,10 +87,28 @@ class Rig:
             problem = f"{self.name!r} has no {what} named {name!r}."
         raise UnknownNameError(f"{problem} {suggest(name, fitting)}")
 
-    def reset(self) -> None:
-        for port in self._ports:
-            port.reset()
+    def clear_start(self) -> Pose:
+        """Return the start, or the nearest clear place if something stands there now."""
+        stage = self.context.stage
+        if not (obstruction := stage.obstruction(self.body, self.start)):
+            return self.start
+        if (clear := stage.nearest_clear_pose(self.body, self.start)) is None:
+            raise CommandError(f"{self.name!r} cannot go back: {obstruction} is at its start, with no room near it.")
+        message = f"{self.name!r} was reset to ({clear.x:g}, {clear.y:g}), because {obstruction} is at its start."
+        self.context.warnings.once(("start taken", self.name), message)
+        return clear
+
+    def reset(self, pose: Pose) -> None:
+        self.context.stage.put(self.body, pose)
+        self.wiring.release_ports()
         for joint in self.joints.values():
             joint.reset()
-        self.context.stage.put(self.body, self.start)
-        self.body.record["odometry"] = 0.0
+        for device in self.devices.values():
+            device.reset()
+        for field in ("pose", "twist", "twist_variance", "covariance", "bias"):
+            self.body.record["odometry"][field] = 0.0
+
+    def disconnect(self) -> None:
+        for device in self.devices.values():
+            device.close()
+        self.wiring.disconnect()

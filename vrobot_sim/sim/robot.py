@@ -1,14 +1,17 @@
 """A running robot, as programs see it."""
 
+from collections.abc import Iterator, Mapping
+
 import numpy as np
 from numpy.typing import NDArray
 
-from vrobot_sim.errors import CommandError
+from vrobot_sim.errors import UnknownNameError, suggest
 from vrobot_sim.sim.body import Pose
 from vrobot_sim.sim.checks import finite, look_up
 from vrobot_sim.sim.devices.camera import Camera
 from vrobot_sim.sim.devices.lidar import Lidar
 from vrobot_sim.sim.joints import Joint, JointStates
+from vrobot_sim.sim.places import as_pose, check_within_walls
 from vrobot_sim.sim.rig import Rig
 
 
@@ -19,15 +22,27 @@ class Robot:
     Getters measure the present state.
     """
 
-    def __init__(self, rig: Rig) -> None:
-        self._rig = rig
+    def __init__(self, name: str, rigs: Mapping[str, Rig]) -> None:
+        self._name, self._rigs = name, rigs
 
     def __repr__(self) -> str:
         return f"<Robot {self.name!r}>"
 
     @property
     def name(self) -> str:
-        return self._rig.name
+        return self._name
+
+    @property
+    def first_board(self) -> int:
+        """The number in the simulation of the board that its design calls 0."""
+        return self._rig.wiring.first_board
+
+    @property
+    def _rig(self) -> Rig:
+        try:
+            return self._rigs[self._name]
+        except KeyError:
+            raise UnknownNameError(f"The robot {self._name!r} has been removed.") from None
 
     def drive(self, forward: float, turn: float = 0.0, sideways: float = 0.0) -> None:
         """Drive at m/s forward, rad/s to the left and m/s to the left, until something else is sent to the wheels.
@@ -38,7 +53,7 @@ class Robot:
 
     def reset(self) -> None:
         """Go back to the start with every joint at home, release this robot's ports, and zero its odometry."""
-        self._rig.reset()
+        self._rig.reset(self._rig.clear_start())
 
     def get_pose(self) -> Pose:
         """Return the true x, y and yaw, measured from the floor's centre."""
@@ -55,13 +70,13 @@ class Robot:
 
     def set_pose(self, x: float, y: float, yaw: float = 0.0) -> None:
         """Pick the robot up and set it down. Its odometry does not notice. A place inside something is refused."""
-        pose = Pose(finite(x, "x"), finite(y, "y"), finite(yaw, "yaw"))
-        stage, body = self._rig.context.stage, self._rig.body
-        if obstruction := stage.obstruction(body, pose):
-            clear = stage.nearest_clear_pose(body, pose)
-            hint = f" The nearest clear place is ({clear.x:g}, {clear.y:g})." if clear else ""
-            raise CommandError(f"At ({pose.x:g}, {pose.y:g}) {self.name!r} would be inside {obstruction}.{hint}")
-        stage.put(body, pose)
+        rig = self._rig
+        rig.context.stage.move(rig.body, as_pose((x, y, yaw)))
+        check_within_walls(rig.context, rig.body)
+
+    def get_odometry(self) -> Pose:
+        """Return where the robot believes that it is, measured from where it started."""
+        return Pose(*self._rig.body.record["odometry"]["pose"].tolist())
 
     def get_frame(self, name: str) -> NDArray[np.float64]:
         """Return the 4x4 world pose of a part's joint or of a device. A frame's name in tf works too."""
@@ -108,3 +123,31 @@ class Robot:
 
     def _joint(self, part: str) -> Joint:
         return self._rig.joint(part)
+
+
+class Robots(Mapping[str, Robot]):
+    """A live view of a simulation's robots. Each name has one handle, which outlasts the robot's removal and return."""
+
+    def __init__(self, rigs: Mapping[str, Rig]) -> None:
+        self._rigs = rigs
+        self._handles: dict[str, Robot] = {}
+
+    def __getitem__(self, name: str) -> Robot:
+        if name not in self._rigs:
+            raise _UnknownRobotError(f"There is no robot named {name!r}. {suggest(name, self._rigs)}")
+        if name not in self._handles:
+            self._handles[name] = Robot(name, self._rigs)
+        return self._handles[name]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(list(self._rigs))
+
+    def __len__(self) -> int:
+        return len(self._rigs)
+
+    def __repr__(self) -> str:
+        return repr(dict(self))
+
+
+class _UnknownRobotError(UnknownNameError, KeyError):
+    __str__ = Exception.__str__  # a KeyError would show the sentence in quotes

@@ -1,15 +1,17 @@
 """The things in a world that stand still, and the grid that indexes them."""
 
 import math
-from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
 from vrobot_sim.design.world import Floor, Obstacle
 from vrobot_sim.kernels import records
 from vrobot_sim.kernels.records import Floats, Indexes, Records
-from vrobot_sim.sim.geometry import Point, Triple, fill_outline, fill_solid, join, place_outline, upright_pose
+from vrobot_sim.sim.body import Pose
+from vrobot_sim.sim.geometry import Triple, fill_outline, fill_solid, join, place_outline, upright_pose
 
 _FLOOR_THICKNESS = 0.02
 _FLOOR_COLOR = (150, 150, 150)
@@ -20,35 +22,43 @@ _SMALLEST_CELL = 2.0
 _MOST_CELLS_ACROSS = 256
 
 
-class Fixture(NamedTuple):
+@dataclass(frozen=True, eq=False)
+class Fixture:
     """A wall or an obstacle."""
 
-    label: str
+    name: str
     category: int
     shape: str
     size: Triple
-    position: Point
-    heading: float
+    pose: Pose
     color: tuple[int, int, int]
+
+    @property
+    def label(self) -> str:
+        return f"the wall at {self.name}" if self.category == records.WALL else f"the obstacle {self.name!r}"
+
+    @cached_property
+    def arrays(self) -> tuple[Records, Records, Records]:
+        """Its solid, its outline and its corners."""
+        solids, outlines = np.zeros(1, records.SOLID), np.zeros(1, records.OUTLINE)
+        x, y, yaw = self.pose
+        fill_solid(solids[0], self.shape, self.size, self.color, self.category)
+        solids[0]["pose"] = upright_pose(x, y, self.size[2] / 2, yaw)
+        place_outline(outlines[0], x, y, yaw)
+        return solids, outlines, fill_outline(outlines[0], self.shape, self.size)
 
 
 class Scenery:
-    """Fixture i is outline i and solid i + 1, since solid 0 is the floor."""
+    """It never changes. Fixture i is outline i and solid i + 1, since solid 0 is the floor."""
 
-    def __init__(self, floor: Floor, obstacles: Sequence[Obstacle]) -> None:
-        self.fixtures = [*_walls(floor), *(_fixture(obstacle, index) for index, obstacle in enumerate(obstacles))]
-        self.solids = np.zeros(len(self.fixtures) + 1, records.SOLID)
-        self.outlines = np.zeros(len(self.fixtures), records.OUTLINE)
-        fill_solid(self.solids[0], "box", (*floor.size, _FLOOR_THICKNESS), _FLOOR_COLOR, records.FLOOR)
-        self.solids[0]["pose"] = upright_pose(0.0, 0.0, -_FLOOR_THICKNESS / 2, 0.0)
-        self.solids[0]["grid_spacing"] = _GRID_SPACING if floor.grid else 0.0
-        corners = []
-        for fixture, solid, outline in zip(self.fixtures, self.solids[1:], self.outlines, strict=True):
-            fill_solid(solid, fixture.shape, fixture.size, fixture.color, fixture.category)
-            solid["pose"] = upright_pose(*fixture.position, fixture.size[2] / 2, fixture.heading)
-            place_outline(outline, *fixture.position, fixture.heading)
-            corners.append(fill_outline(outline, fixture.shape, fixture.size))
-        self.corners, self.outlines["first_corner"] = join(corners, records.CORNER)
+    def __init__(self, floor: Floor, obstacles: Iterable[Fixture]) -> None:
+        self.floor = floor
+        self.obstacles = {obstacle.name: obstacle for obstacle in obstacles}
+        self.fixtures = [*_walls(floor), *self.obstacles.values()]
+        arrays = [fixture.arrays for fixture in self.fixtures]
+        self.solids, _ = join([_floor_solid(floor), *(solid for solid, _, _ in arrays)], records.SOLID)
+        self.outlines, _ = join([outline for _, outline, _ in arrays], records.OUTLINE)
+        self.corners, self.outlines["first_corner"] = join([corners for _, _, corners in arrays], records.CORNER)
         self._index()
 
     def _index(self) -> None:
@@ -74,14 +84,20 @@ def _walls(floor: Floor) -> Iterator[Fixture]:
             ("X", (thick, width + 2 * thick, height), (sign * (length + thick) / 2, 0.0)),
             ("Y", (length + 2 * thick, thick, height), (0.0, sign * (width + thick) / 2)),
         ):
-            yield Fixture(f"the wall at {side}{axis}", records.WALL, "box", size, position, 0.0, _WALL_COLOR)
+            yield Fixture(f"{side}{axis}", records.WALL, "box", size, Pose(*position, 0.0), _WALL_COLOR)
 
 
-def _fixture(obstacle: Obstacle, index: int) -> Fixture:
-    label = f"the obstacle {obstacle.name!r}" if obstacle.name else f"obstacle {index + 1} (a {obstacle.type})"
-    return Fixture(
-        label, records.OBSTACLE, obstacle.type, obstacle.size, obstacle.position, obstacle.heading, obstacle.color
-    )
+def obstacle_fixture(name: str, obstacle: Obstacle) -> Fixture:
+    pose = Pose(*obstacle.position, obstacle.heading)
+    return Fixture(name, records.OBSTACLE, obstacle.type, obstacle.size, pose, obstacle.color)
+
+
+def _floor_solid(floor: Floor) -> Records:
+    solids = np.zeros(1, records.SOLID)
+    fill_solid(solids[0], "box", (*floor.size, _FLOOR_THICKNESS), _FLOOR_COLOR, records.FLOOR)
+    solids["pose"] = upright_pose(0.0, 0.0, -_FLOOR_THICKNESS / 2, 0.0)
+    solids["grid_spacing"] = _GRID_SPACING if floor.grid else 0.0
+    return solids
 
 
 def _cover(low: Floats, high: Floats) -> Records:

@@ -1,44 +1,49 @@
 """The simulation: the one owner of time."""
 
-from collections.abc import Mapping
-from types import MappingProxyType
+from collections.abc import Mapping, Sequence
 
 from vrobot_sim.design.files import Design, Source, read_design
 from vrobot_sim.design.model import InvalidValueError
-from vrobot_sim.design.units import LENGTH, RATE
+from vrobot_sim.design.units import RATE
+from vrobot_sim.design.values import parse_name
 from vrobot_sim.errors import CommandError, DesignError, UnknownNameError
 from vrobot_sim.kernels.motion import advance
 from vrobot_sim.sim.board import Board
-from vrobot_sim.sim.body import Pose, robot_body
 from vrobot_sim.sim.checks import finite, whole
 from vrobot_sim.sim.clock import NANOSECONDS, Clock
 from vrobot_sim.sim.context import Context
 from vrobot_sim.sim.devices import device_specs
-from vrobot_sim.sim.rig import Rig
-from vrobot_sim.sim.robot import Robot
-from vrobot_sim.sim.scenery import Scenery
+from vrobot_sim.sim.fleet import Fleet
+from vrobot_sim.sim.lineup import Entrant, free_name, line_up, name_all, start_pose
+from vrobot_sim.sim.places import as_pose, check_start, check_within_walls
+from vrobot_sim.sim.robot import Robot, Robots
+from vrobot_sim.sim.scenery import Scenery, obstacle_fixture
 from vrobot_sim.sim.stage import Stage
+from vrobot_sim.sim.world import World
 
 _DEFAULT_WORLD = "room"
 _MOST_STEPS_IN_ONE_CALL = 10_000  # Ctrl-C is noticed only between kernel calls.
 
 
 class Simulation:
-    """A world with a robot in it. Make one with `Simulation.load`. It moves only when it is stepped."""
+    """A world with robots in it. Make one with `Simulation.load`. It moves only when it is stepped."""
 
     def __init__(self, robot: Design, world: Design, seed: int, rate: float | None) -> None:
-        assert robot.robot is not None
         assert world.world is not None
-        self._world, spec = world.world, robot.robot
-        body = robot_body(spec, f"the robot {spec.name!r}")
-        stage = Stage(Scenery(self._world.floor, self._world.obstacles), [body])
-        self._context = Context(Clock(rate or self._world.rate), stage, seed)
-        rig = Rig(spec.name, spec, body, Pose(*self._world.start.position, self._world.start.heading), self._context)
-        _check_start(rig, world)
-        self._rigs = {rig.name: rig}
-        self._robots = {rig.name: Robot(rig)}
+        spec = world.world
+        names = name_all([obstacle.name for obstacle in spec.obstacles], "obstacle")
+        stage = Stage(Scenery(spec.floor, map(obstacle_fixture, names, spec.obstacles)))
+        self._context = Context(Clock(rate or spec.rate), stage, seed)
+        self._world, self._start = World(spec, self._context), start_pose(spec.start)
+        self._fleet = Fleet(self._context, line_up(robot.robot, world))
+        self._rigs = self._fleet.rigs
+        self._robots = Robots(self._rigs)
         self._overshoot, self._run_ended_at = 0.0, 0
         self.reset()
+        for entrant in reversed(self._fleet.lineup):  # of two that overlap, the later is at fault
+            check_start(stage, self._rigs[entrant.name].body, world, entrant.place)
+        for index, piece in reversed(list(enumerate(self._context.pieces.by_id.values()))):
+            check_start(stage, piece.body, world, ("world", "pieces", index, "position"))
 
     @classmethod
     def load(
@@ -61,19 +66,51 @@ class Simulation:
 
     @property
     def robots(self) -> Mapping[str, Robot]:
-        """The robots, by name."""
-        return MappingProxyType(self._robots)
+        """The robots, by name, the earliest first."""
+        return self._robots
 
     @property
     def robot(self) -> Robot:
-        """The only robot."""
-        return next(iter(self._robots.values()))
+        """The only robot, or the earliest of several."""
+        if not self._rigs:
+            raise UnknownNameError("There is no robot: the last one has been removed.")
+        return self._robots[next(iter(self._rigs))]
+
+    @property
+    def world(self) -> World:
+        """The obstacles, pieces and actors."""
+        return self._world
 
     def board(self, number: int = 0) -> Board:
-        boards = self._context.boards
-        if whole(number, "A board's number") not in boards:
-            raise UnknownNameError(f"No robot uses board {number}. Choose from: {', '.join(map(str, sorted(boards)))}.")
-        return boards[number]
+        return self._context.boards.find(number)
+
+    def add_robot(
+        self,
+        design: Source,
+        name: str | None = None,
+        pose: Sequence[float] | None = None,
+        *,
+        first_board: int | None = None,
+    ) -> Robot:
+        """Add a robot from a template, a file or a mapping. By default it has its design's name and the world's start.
+
+        `first_board` is added to its design's board numbers. By default it is one above the highest in use.
+        """
+        loaded = read_design(design, device_specs(), "robot")
+        if loaded.robot is None:
+            raise loaded.error("it lists robots, but has no robot of its own.")
+        try:
+            name = free_name(loaded.robot.name, self._rigs) if name is None else parse_name(name)
+        except InvalidValueError as error:
+            raise CommandError(f"name: {error}") from None
+        first_board = None if first_board is None else whole(first_board, "first_board")
+        self._fleet.add(Entrant(name, loaded.robot, self._start if pose is None else as_pose(pose), first_board))
+        check_within_walls(self._context, self._rigs[name].body)
+        return self._robots[name]
+
+    def remove_robot(self, name: str) -> None:
+        """Remove a robot. The pieces that it holds are left on the floor."""
+        self._fleet.remove(name)
 
     @property
     def rate(self) -> float:
@@ -99,7 +136,7 @@ class Simulation:
         end = clock.steps + (steps if type(steps) is int and steps >= 0 else whole(steps, "steps"))
         while clock.steps < end:
             stop = timers.next_step(min(end, clock.steps + _MOST_STEPS_IN_ONE_CALL))
-            advance(self._context.stage.scene, stop - clock.steps, clock.period)
+            advance(self._context.stage.scene, clock.steps, stop, clock.period)
             clock.steps = stop
             if timers.deadlines:
                 timers.fire(stop)
@@ -121,21 +158,11 @@ class Simulation:
         """Put everything back as it was loaded. Time keeps rising, unless `time` is true."""
         self._context.timers.deadlines.clear()
         self._overshoot = 0.0
-        for board in self._context.boards.values():
-            board._reset()
-        for robot in self._robots.values():
-            robot.reset()
         if time:
             self._context.clock.steps = 0
-
-
-def _check_start(rig: Rig, world: Design) -> None:
-    stage = rig.context.stage
-    if obstruction := stage.obstruction(rig.body, rig.start):
-        clear = stage.nearest_clear_pose(rig.body, rig.start)
-        hint = (
-            f"The nearest clear position is [{LENGTH.from_si(clear.x):g}, {LENGTH.from_si(clear.y):g}]."
-            if clear
-            else "There is no clear place near it: make the footprint smaller, or the floor larger."
-        )
-        raise world.error(f"at its start {rig.name!r} is inside {obstruction}. {hint}", "world", "start")
+        self._fleet.renew()
+        self._world._renew([rig.body for rig in self._rigs.values()])
+        for board in self._context.boards.in_use:
+            board._reset()
+        for rig in self._rigs.values():
+            rig.reset(rig.start)

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from vrobot_sim.design.links import Transform
+from vrobot_sim.errors import CommandError
 from vrobot_sim.kernels import records
 from vrobot_sim.kernels.contact import find_overlap
 from vrobot_sim.kernels.frames import copy_frame_pose
@@ -17,48 +18,70 @@ from vrobot_sim.sim.scenery import Scenery
 
 _SEARCH_STEP = 0.05
 _SEARCH_RINGS = 100
+_PUSHES_OF_ONE_PIECE = 8
+"""How often, on average, a piece may be pushed on in one stride before a heap of them counts as jammed."""
 
 
 class Stage:
     """Holds the scene, and answers questions about places in it."""
 
-    def __init__(self, scenery: Scenery, bodies: Sequence[Body]) -> None:
-        self.scenery = scenery
-        self.bodies = list(bodies)
-        self.scene = self._assemble()
+    def __init__(self, scenery: Scenery, bodies: Sequence[Body] = ()) -> None:
+        self.rebuild(scenery, bodies)
 
-    def _assemble(self) -> Scene:
+    def rebuild(self, scenery: Scenery, bodies: Sequence[Body]) -> None:
         """Join all the arrays, and give each body views of its share. Their state comes along."""
-        scenery, bodies = self.scenery, self.bodies
-        table = np.array([body.record for body in bodies], records.BODY)
-        joints, table["first_joint"] = join([body.joints for body in bodies], records.JOINT)
-        frames, table["first_frame"] = join([body.frames for body in bodies], records.FRAME)
-        solids, starts = join([scenery.solids, *(body.solids for body in bodies)], records.SOLID)
-        table["first_solid"] = starts[1:]
-        corners, starts = join([scenery.corners, *(body.corners for body in bodies)], records.CORNER)
-        table["footprint"]["first_corner"] = starts[1:]
-        for index, (body, record) in enumerate(zip(bodies, table, strict=True)):
-            record["joint_count"], record["frame_count"] = len(body.joints), len(body.frames)
-            record["solid_count"] = len(body.solids)
-            body.index, body.record = index, record
-            body.joints = joints[record["first_joint"] :][: len(body.joints)]
-            body.frames = frames[record["first_frame"] :][: len(body.frames)]
-            body.solids = solids[record["first_solid"] :][: len(body.solids)]
+        self.scenery, self.bodies = scenery, list(bodies)
+        table = np.frombuffer(bytearray().join(body.record.data for body in bodies), records.BODY)
+        joints, first_joints = join([body.joints for body in bodies], records.JOINT)
+        frames, first_frames = join([body.frames for body in bodies], records.FRAME)
+        solids, (_, *first_solids) = join([scenery.solids, *(body.solids for body in bodies)], records.SOLID)
+        corners, (_, *first_corners) = join([scenery.corners, *(body.corners for body in bodies)], records.CORNER)
+        table["first_joint"], table["joint_count"] = first_joints, [len(body.joints) for body in bodies]
+        table["first_frame"], table["frame_count"] = first_frames, [len(body.frames) for body in bodies]
+        table["first_solid"], table["footprint"]["first_corner"] = first_solids, first_corners
+        for index, body in enumerate(bodies):
+            body.index, body.record = index, table[index]
+            body.joints = joints[first_joints[index] :][: len(body.joints)]
+            body.frames = frames[first_frames[index] :][: len(body.frames)]
+            body.solids = solids[first_solids[index] :][: len(body.solids)]
 
         grid, cells = scenery.grid.copy(), scenery.cells.copy()
         grid["fixed_solids"] = len(scenery.solids)
         grid["body_reach"] = np.max([table["reach"], table["footprint"]["bound"]], initial=0.0)
         cells["first_body"] = table["cell"] = -1
         refile_bodies(grid, cells, table, 0, len(table))
-        found = np.zeros(len(solids) + len(scenery.outlines) + len(table) + 1, np.int64)
-        return Scene(grid, cells, scenery.entries, solids, scenery.outlines, corners, table, joints, frames, found)
+        found = np.zeros(len(solids) + len(scenery.outlines) + 2 * len(table) + 1, np.int64)
+        pushed = np.zeros(_PUSHES_OF_ONE_PIECE * len(table), np.int64)
+        self.scene = Scene(
+            grid, cells, scenery.entries, solids, scenery.outlines, corners, table, joints, frames, found, pushed
+        )
+
+    def add(self, body: Body, pose: Pose) -> None:
+        """Bring in a body, unless it would be inside something."""
+        self.rebuild(self.scenery, [*self.bodies, body])
+        try:
+            self.move(body, pose)
+        except CommandError:
+            self.remove(body)
+            raise
+
+    def remove(self, body: Body) -> None:
+        self.rebuild(self.scenery, [other for other in self.bodies if other is not body])
+
+    def move(self, body: Body, pose: Pose) -> None:
+        """Set a body down, unless it would be inside something."""
+        if obstruction := self.obstruction(body, pose):
+            clear = self.nearest_clear_pose(body, pose)
+            hint = f" The nearest clear place is ({clear.x:g}, {clear.y:g})." if clear else ""
+            raise CommandError(f"At ({pose.x:g}, {pose.y:g}) {body.label} would be inside {obstruction}.{hint}")
+        self.put(body, pose)
 
     def put(self, body: Body, pose: Pose) -> None:
-        """Set a body down, standing still."""
+        """Set a body down, standing still, whatever is there."""
         yaw = math.remainder(pose.yaw, math.tau)
         place_outline(body.record["footprint"], pose.x, pose.y, yaw)
-        body.record["yaw"], body.record["twist"] = yaw, 0.0
-        body.record["placed"] = body.record["blocked"] = False
+        body.record["yaw"], body.record["placed"] = yaw, False
+        body.record["twist"] = body.record["previous_twist"] = 0.0
         refile_bodies(self.scene.grid, self.scene.cells, self.scene.bodies, body.index, body.index + 1)
 
     def frame_pose(self, body: Body, frame: int) -> Transform:
@@ -73,16 +96,19 @@ class Stage:
             return self.scenery.fixtures[outline].label
         return self.bodies[other].label if other >= 0 else None
 
-    def nearest_clear_pose(self, body: Body, pose: Pose) -> Pose | None:
+    def is_on_floor(self, pose: Pose) -> bool:
+        length, width = self.scenery.floor.size
+        return abs(pose.x) <= length / 2 and abs(pose.y) <= width / 2
+
+    def nearest_clear_pose(self, body: Body, pose: Pose, step: float = _SEARCH_STEP) -> Pose | None:
         """Search outwards from a pose for one on the floor where a body is inside nothing."""
-        half_x, half_y, _ = self.scenery.solids[0]["half"]
-        on_floor = (near for near in _spiral(pose) if abs(near.x) <= half_x and abs(near.y) <= half_y)
+        on_floor = filter(self.is_on_floor, _spiral(pose, step))
         return next((near for near in on_floor if self.obstruction(body, near) is None), None)
 
 
-def _spiral(centre: Pose) -> Iterator[Pose]:
+def _spiral(centre: Pose, step: float) -> Iterator[Pose]:
     for ring in range(1, _SEARCH_RINGS + 1):
         for point in range(8 * ring):
-            angle, radius = math.tau * point / (8 * ring), ring * _SEARCH_STEP
+            angle, radius = math.tau * point / (8 * ring), ring * step
             x, y = centre.x + radius * math.cos(angle), centre.y + radius * math.sin(angle)
             yield Pose(round(x, 3) + 0.0, round(y, 3) + 0.0, centre.yaw)

@@ -8,7 +8,9 @@ from typing import Any, ClassVar, Generic, TypeVar
 from vrobot_sim.design.device import DeviceSpec
 from vrobot_sim.sim.body import Body
 from vrobot_sim.sim.context import Context
+from vrobot_sim.sim.joints import Joint
 from vrobot_sim.sim.readings import Reading
+from vrobot_sim.sim.wiring import Wiring
 
 _Spec = TypeVar("_Spec", bound=DeviceSpec)
 
@@ -24,6 +26,9 @@ class Mount:
     robot: str
     body: Body
     frame: int
+    wiring: Wiring
+    joints: Mapping[str, Joint]
+    """The robot's moving joints, by the names of their parts."""
 
 
 @dataclass(frozen=True)
@@ -60,6 +65,12 @@ class Device(ABC, Generic[_Spec]):
     @abstractmethod
     def sample(self, wanted: Collection[str]) -> Sample:
         """Measure the present state, for at least the outputs that are wanted."""
+
+    def reset(self) -> None:
+        """Forget what it was told or has kept, when its robot is reset."""
+
+    def close(self) -> None:
+        """Cancel its timers, when its robot is removed."""
 
     @classmethod
     def sample_all(cls, requests: Sequence[tuple[Any, Collection[str]]]) -> list[Sample]:

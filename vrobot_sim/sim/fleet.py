@@ -1,0 +1,58 @@
+"""The robots of a running simulation."""
+
+from collections.abc import Sequence
+
+from vrobot_sim.design.names import RosNames
+from vrobot_sim.errors import CommandError
+from vrobot_sim.sim.checks import look_up
+from vrobot_sim.sim.context import Context
+from vrobot_sim.sim.lineup import Entrant, free_name
+from vrobot_sim.sim.rig import Rig
+from vrobot_sim.sim.robot_body import robot_body
+
+_RESERVED_NAMESPACES = ("sim", "world")
+
+
+class Fleet:
+    """Keeps the rigs by name, the earliest first."""
+
+    def __init__(self, context: Context, lineup: Sequence[Entrant]) -> None:
+        self.rigs: dict[str, Rig] = {}
+        self.revision = 0
+        """Rises whenever a rig comes or goes."""
+        self.lineup = lineup
+        self._context = context
+        self._as_lined_up = False
+
+    def renew(self) -> None:
+        """Go back to the rigs of the line-up. The caller puts them on the stage."""
+        if self._as_lined_up:
+            return
+        for rig in self.rigs.values():
+            rig.disconnect()
+        self.rigs.clear()
+        namespaces = RosNames(_RESERVED_NAMESPACES).claim_all(entrant.name for entrant in self.lineup)
+        for entrant in self.lineup:
+            body = robot_body(entrant.spec, f"the robot {entrant.name!r}")
+            namespace = namespaces[entrant.name] if len(self.lineup) > 1 else ""
+            self.rigs[entrant.name] = Rig(entrant, namespace, body, self._context)
+        self._as_lined_up, self.revision = True, self.revision + 1
+
+    def add(self, entrant: Entrant) -> None:
+        """Bring in one more robot. It always has a namespace, so that no topic of the others changes."""
+        if entrant.name in self.rigs:
+            other = free_name(entrant.name, self.rigs)
+            raise CommandError(f"There is a robot named {entrant.name!r} already. Choose another, such as {other!r}.")
+        body = robot_body(entrant.spec, f"the robot {entrant.name!r}")
+        self._context.stage.add(body, entrant.start)
+        names = RosNames([*_RESERVED_NAMESPACES, *(rig.namespace for rig in self.rigs.values())])
+        self.rigs[entrant.name] = Rig(entrant, names.claim(entrant.name), body, self._context)
+        self._as_lined_up, self.revision = False, self.revision + 1
+
+    def remove(self, name: str) -> None:
+        rig = look_up(self.rigs, name, "robot")
+        rig.disconnect()
+        del self.rigs[rig.name]
+        self._context.stage.remove(rig.body)
+        self._as_lined_up, self.revision = False, self.revision + 1
+        self._context.pieces.drop_all(rig.name)

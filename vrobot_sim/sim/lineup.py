@@ -1,0 +1,71 @@
+"""Which robots a simulation starts with."""
+
+from collections.abc import Collection, Sequence
+from itertools import count
+from pathlib import Path
+from typing import NamedTuple
+
+from vrobot_sim.design.files import Design, read_design, templates
+from vrobot_sim.design.model import KeyPath, fold
+from vrobot_sim.design.robot import RobotSpec
+from vrobot_sim.design.world import RobotEntry, Start
+from vrobot_sim.errors import DesignError
+from vrobot_sim.sim.body import Pose
+from vrobot_sim.sim.devices import device_specs
+
+
+class Entrant(NamedTuple):
+    """A robot that is to join a simulation."""
+
+    name: str
+    spec: RobotSpec
+    start: Pose
+    first_board: int | None = None
+    place: KeyPath = ()
+    """Where the world's file says where it starts."""
+
+
+def start_pose(start: Start) -> Pose:
+    return Pose(*start.position, start.heading)
+
+
+def free_name(wanted: str, taken: Collection[str | None]) -> str:
+    """Return `rover`, or else `rover 2`, and so on."""
+    return wanted if wanted not in taken else next(name for n in count(2) if (name := f"{wanted} {n}") not in taken)
+
+
+def name_all(given: Sequence[str | None], word: str) -> list[str]:
+    """Name the things that have no name after their places in the list: `obstacle 1`, and so on."""
+    taken = set(given)
+    return [name or free_name(f"{word} {number}", taken) for number, name in enumerate(given, start=1)]
+
+
+def line_up(robot: RobotSpec | None, world: Design) -> list[Entrant]:
+    """Return the robots that a world lists, or else just the one that it is run with."""
+    assert world.world is not None
+    entries = world.world.robots
+    specs: dict[str | None, RobotSpec | None] = {None: robot}
+    taken, entrants = {entry.name for entry in entries}, []
+    for index, entry in enumerate(entries or [RobotEntry()]):
+        if entry.use is not None and entry.use not in specs:
+            specs[entry.use] = _read_used(entry.use, world, index)
+        if (spec := specs[entry.use]) is None:
+            message = "there is no robot for it to be. Add 'use:', with a template's name or a path."
+            raise world.error(message, "world", "robots", index)
+        taken.add(name := entry.name or free_name(spec.name, taken))
+        place = ("world", "robots", index, "start") if entries else ("world", "start")
+        entrants.append(Entrant(name, spec, start_pose(entry.start or world.world.start), entry.first_board, place))
+    return entrants
+
+
+def _read_used(use: str, world: Design, index: int) -> RobotSpec:
+    path = Path(use.replace("\\", "/")).expanduser()
+    beside = (world.path.parent if world.path else Path()) / path
+    by_name = fold(use) in map(fold, templates("robot")) or not (path.suffix or len(path.parts) > 1 or beside.exists())
+    try:
+        spec = read_design(use if by_name else beside, device_specs(), "robot").robot
+    except DesignError as error:
+        raise world.error(str(error), "world", "robots", index, "use") from None
+    if spec is None:
+        raise world.error(f"{use!r} lists robots, but has no robot of its own.", "world", "robots", index, "use")
+    return spec

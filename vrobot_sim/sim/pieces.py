@@ -1,0 +1,140 @@
+"""The loose pieces of a running world, and who holds which."""
+
+import math
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from vrobot_sim.design.movers import PieceSpec
+from vrobot_sim.errors import CommandError, UnknownNameError, suggest
+from vrobot_sim.kernels import records
+from vrobot_sim.sim.body import Body, Pose, upright_body
+from vrobot_sim.sim.checks import whole
+from vrobot_sim.sim.stage import Stage
+
+_SEARCH_STEP = 0.01
+
+
+class Holder(NamedTuple):
+    """A device that can hold pieces, and the frame at which they travel."""
+
+    robot: str
+    device: str
+    body: Body
+    frame: int
+
+
+@dataclass(eq=False)
+class LoosePiece:
+    id: int
+    spec: PieceSpec
+    body: Body
+    holder: Holder | None = None
+    turned_in_hold: float = 0.0
+    """Its yaw less that of its holder, when it was picked up."""
+
+
+class Pieces:
+    """A held piece stays on the stage, with no solid and no footprint."""
+
+    def __init__(self, stage: Stage) -> None:
+        self.by_id: dict[int, LoosePiece] = {}
+        self._stage = stage
+        self._held: list[LoosePiece] = []
+        self._highest_id = 0
+
+    def renew(self, specs: Iterable[PieceSpec]) -> None:
+        """Forget every piece and make these. The caller puts them on the stage."""
+        specs = list(specs)
+        self.by_id, self._held = {}, []
+        self._highest_id = max((spec.id for spec in specs if spec.id is not None), default=0)
+        for spec in specs:
+            self._keep(self._make(spec))
+
+    def add(self, spec: PieceSpec, pose: Pose) -> LoosePiece:
+        if spec.id in self.by_id:
+            raise CommandError(f"There is a piece with the id {spec.id} already. Leave the id out to get a new one.")
+        piece = self._make(spec)
+        self._stage.add(piece.body, pose)
+        self._keep(piece)
+        return piece
+
+    def find(self, piece_id: int) -> LoosePiece:
+        if whole(piece_id, "A piece's id") not in self.by_id:
+            raise UnknownNameError(f"There is no piece {piece_id}. {suggest('', map(str, self.by_id))}")
+        return self.by_id[piece_id]
+
+    def move(self, piece: LoosePiece, pose: Pose) -> None:
+        """Set a piece down, out of any hold, unless it would be inside something."""
+        self._show(piece, True)
+        try:
+            self._stage.move(piece.body, pose)
+        except CommandError:
+            self._show(piece, piece.holder is None)
+            raise
+        self._let_go(piece)
+
+    def remove(self, piece: LoosePiece) -> None:
+        self._let_go(piece)
+        del self.by_id[piece.id]
+        self._stage.remove(piece.body)
+
+    def held_by(self, robot: str, device: str | None = None) -> list[LoosePiece]:
+        """Return what one device of a robot holds, or all of them, in the order in which it was picked up."""
+        return [
+            piece
+            for piece in self._held
+            if piece.holder and piece.holder.robot == robot and device in (None, piece.holder.device)
+        ]
+
+    def pick_up(self, piece: LoosePiece, holder: Holder) -> None:
+        piece.holder, piece.turned_in_hold = holder, piece.body.pose.yaw - self._place_of(holder)[0].yaw
+        self._held.append(piece)
+        self._show(piece, False)
+
+    def put_down(self, piece: LoosePiece, pose: Pose) -> bool:
+        """Set a held piece on the floor, if it would be inside nothing there. Return whether that was so."""
+        self._show(piece, True)
+        if self._stage.obstruction(piece.body, pose):
+            self._show(piece, False)
+            return False
+        self._stage.put(piece.body, pose)
+        self._let_go(piece)
+        return True
+
+    def drop_all(self, robot: str) -> None:
+        """Leave what a robot holds at the nearest clear places."""
+        for piece in self.held_by(robot):
+            pose, _ = self.place(piece)
+            if not self.put_down(piece, pose):
+                self._show(piece, True)
+                self._stage.put(piece.body, self._stage.nearest_clear_pose(piece.body, pose, _SEARCH_STEP) or pose)
+                self._let_go(piece)
+
+    def place(self, piece: LoosePiece) -> tuple[Pose, float]:
+        """Return where a piece is, and the height of its centre."""
+        if piece.holder is None:
+            return piece.body.pose, piece.spec.size[2] / 2
+        (x, y, yaw), height = self._place_of(piece.holder)
+        return Pose(x, y, math.remainder(yaw + piece.turned_in_hold, math.tau)), height
+
+    def _place_of(self, holder: Holder) -> tuple[Pose, float]:
+        (cos, _, _, x), (sin, _, _, y), (_, _, _, z), _ = self._stage.frame_pose(holder.body, holder.frame).tolist()
+        return Pose(x, y, math.atan2(sin, cos)), z
+
+    def _make(self, spec: PieceSpec) -> LoosePiece:
+        piece_id = self._highest_id + 1 if spec.id is None else spec.id
+        body = upright_body(f"piece {piece_id} ({spec.kind})", records.PIECE, spec.color, [(spec.type, spec.size)])
+        return LoosePiece(piece_id, spec, body)
+
+    def _keep(self, piece: LoosePiece) -> None:
+        self.by_id[piece.id], self._highest_id = piece, max(self._highest_id, piece.id)
+
+    def _let_go(self, piece: LoosePiece) -> None:
+        if piece.holder is not None:
+            piece.holder = None
+            self._held.remove(piece)
+
+    def _show(self, piece: LoosePiece, shown: bool) -> None:
+        record = piece.body.record
+        record["solid_count"], record["footprint"]["bound"] = (1, record["reach"]) if shown else (0, 0.0)

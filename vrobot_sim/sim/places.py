@@ -1,0 +1,48 @@
+"""Checks of the places that files and commands put things in."""
+
+from collections.abc import Sequence
+
+from vrobot_sim.design.files import Design
+from vrobot_sim.design.model import KeyPath
+from vrobot_sim.design.units import LENGTH
+from vrobot_sim.errors import CommandError
+from vrobot_sim.sim.body import Body, Pose
+from vrobot_sim.sim.checks import finite
+from vrobot_sim.sim.context import Context
+from vrobot_sim.sim.stage import Stage
+
+_FURTHEST = 1e6
+
+
+def as_pose(given: Sequence[float]) -> Pose:
+    """Check an x, a y and perhaps a yaw."""
+    try:
+        x, y, yaw = given if len(given) == 3 else (*given, 0.0)
+    except (TypeError, ValueError):
+        raise CommandError(f"A pose is x, y and yaw, in metres and radians, not {given!r}.") from None
+    pose = Pose(finite(x, "x"), finite(y, "y"), finite(yaw, "yaw"))
+    if max(abs(pose.x), abs(pose.y)) > _FURTHEST:
+        raise CommandError(f"({pose.x:g}, {pose.y:g}) is too far away. x and y are metres, up to {_FURTHEST:g}.")
+    return pose
+
+
+def check_within_walls(context: Context, body: Body) -> None:
+    """Warn of a body that was set down beyond the walls, which is what millimetres given for metres come to."""
+    pose = body.pose
+    if context.stage.scenery.floor.walls and not context.stage.is_on_floor(pose):
+        context.warnings.once(
+            ("beyond the walls", body.label),
+            f"At ({pose.x:g}, {pose.y:g}) {body.label} is beyond the walls. A pose is in metres, from the centre.",
+        )
+
+
+def check_start(stage: Stage, body: Body, world: Design, place: KeyPath) -> None:
+    """Refuse a world in which a body starts inside something."""
+    if obstruction := stage.obstruction(body, body.pose):
+        clear = stage.nearest_clear_pose(body, body.pose)
+        hint = (
+            f"The nearest clear position is [{LENGTH.from_si(clear.x):g}, {LENGTH.from_si(clear.y):g}]."
+            if clear
+            else "There is no clear place near it: make the footprint smaller, or the floor larger."
+        )
+        raise world.error(f"at its start {body.label} is inside {obstruction}. {hint}", *place)
