@@ -46,6 +46,7 @@
   <test_depend>python3-pytest-timeout</test_depend>
   <test_depend>python3-pytest-xdist</test_depend>
   <test_depend>python3-scipy</test_depend>
+  <test_depend>python3-shapely</test_depend>
   <test_depend>python3-yourdfpy-pip</test_depend>
 
   <export>

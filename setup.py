@@ -28,6 +28,7 @@ TEST = [
     "pytest-timeout",
     "pytest-xdist",
     "scipy",
+    "shapely>=2",
     "yourdfpy",
 ]
 
