@@ -20,6 +20,14 @@ def check_driving(ours: Vrobot, theirs: Mujoco) -> None:
     require_agreement("positions", ends, tolerance=0.01)
 
 
+def check_fleet(ours: Vrobot, theirs: Mujoco) -> None:
+    """Compare every robot's sweep, in which it sees the others, and where half a circle ends."""
+    require_agreement("ranges", [(ours.ranges(), theirs.ranges())], tolerance=1e-5)
+    ours.drive(2 * s.SWEEP_RATE)
+    theirs.drive(2 * s.SWEEP_RATE)
+    require_agreement("positions", [(ours.positions(), theirs.positions())], tolerance=0.01)
+
+
 def check_depths(ours: Vrobot, theirs: MujocoWithCamera) -> None:
     """Compare a depth picture at each place. MuJoCo's cylinders have facets, so their outlines differ."""
     depths = []

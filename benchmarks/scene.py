@@ -38,7 +38,7 @@ class Scene(NamedTuple):
     """Of the square floor, inside its walls."""
     obstacles: list[Obstacle]
     places: list[Place]
-    """Where a robot can circle without touching an obstacle. Robots at two of them do not overlap."""
+    """Where a robot can circle without touching an obstacle, or a robot that circles at another."""
 
 
 def make_scene(obstacles: int = 100, places: int = 12) -> Scene:
@@ -64,5 +64,5 @@ def _free_places(random: np.random.Generator, side: float, obstacles: list[Obsta
         x, y = random.uniform(1 - side / 2, side / 2 - 1, 2).tolist()
         if (np.hypot(taken[:, 0] - x, taken[:, 1] - y) > taken[:, 2]).all():
             places.append(Place(x, y, random.uniform(-math.pi, math.pi)))
-            taken = np.vstack([taken, (x, y, 2 * ROBOT_RADIUS)])
+            taken = np.vstack([taken, (x, y, 2 * _ROOM_TO_CIRCLE)])
     return places

@@ -53,43 +53,51 @@ def _obstacle(obstacle: s.Obstacle) -> dict[str, object]:
     }
 
 
-def _world(scene: s.Scene) -> dict[str, object]:
+def _start(place: s.Place) -> dict[str, object]:
+    return {"start": {"position": _m(place.x, place.y), "heading": f"{place.heading} rad"}}
+
+
+def _world(scene: s.Scene, robots: int) -> dict[str, object]:
     return {
         "rate": s.STEP_RATE,
         "floor": {"size": _m(scene.side, scene.side), "wall_height": f"{s.WALL_HEIGHT} m"},
-        "start": {"position": _m(*scene.places[0][:2]), "heading": f"{scene.places[0].heading} rad"},
+        "robots": [_start(place) for place in scene.places[:robots]],
         "obstacles": [_obstacle(obstacle) for obstacle in scene.obstacles],
     }
 
 
 class Vrobot:
-    """One robot that drives in circles."""
+    """Robots that drive in circles, from the first of the scene's places, and see each other."""
 
-    def __init__(self, scene: s.Scene) -> None:
+    def __init__(self, scene: s.Scene, robots: int = 1) -> None:
         self.scene = scene
-        self._sim = Simulation.load(_robot(), world=_world(scene))
-        self._robot = self._sim.robot
-        self._robot.drive(s.SPEED, s.TURN_RATE)
+        self._sim = Simulation.load(_robot(), world=_world(scene, robots))
+        self._robots = list(self._sim.robots.values())
+        for robot in self._robots:
+            robot.drive(s.SPEED, s.TURN_RATE)
 
-    def put(self, place: s.Place) -> None:
-        self._robot.set_pose(*place)
+    def put(self, *places: s.Place) -> None:
+        """Move each robot to a place."""
+        for robot, place in zip(self._robots, places, strict=True):
+            robot.set_pose(*place)
 
     def positions(self) -> NDArray[np.float64]:
-        return np.array([[self._robot.get_x(), self._robot.get_y()]])
+        return np.array([robot.get_pose()[:2] for robot in self._robots])
 
     def drive(self, sweeps: int) -> None:
         """Step, and read every sweep."""
         for _ in range(sweeps):
             self._sim.step(s.STEPS_PER_SWEEP)
-            self._robot.get_lidar_scan("Lidar")
+            for robot in self._robots:
+                robot.get_lidar_scan("Lidar")
 
     def ranges(self) -> NDArray[np.float64]:
         """Return a sweep for each robot, with inf for no echo."""
-        ranges = np.array([self._robot.get_lidar_scan("Lidar")])
+        ranges = np.array([robot.get_lidar_scan("Lidar") for robot in self._robots])
         return np.where(ranges > 0, ranges, np.inf)
 
     def draw(self) -> None:
-        self._robot.get_image_and_depth("Camera")
+        self._robots[0].get_image_and_depth("Camera")
 
     def depths(self) -> NDArray[np.float32]:
-        return self._robot.get_depth("Camera")
+        return self._robots[0].get_depth("Camera")

@@ -3,9 +3,12 @@
 from collections.abc import Callable, Iterator
 
 from benchmarks.cases.camera import camera
+from benchmarks.cases.fleet import fleet
 from benchmarks.cases.large import large
 from benchmarks.cases.lidar import lidar
 from benchmarks.cases.startup import startup
 from benchmarks.measuring import Row
 
-CASES: dict[str, Callable[[int], Iterator[Row]]] = {case.__name__: case for case in (lidar, camera, large, startup)}
+CASES: dict[str, Callable[[int], Iterator[Row]]] = {
+    case.__name__: case for case in (lidar, fleet, camera, large, startup)
+}
