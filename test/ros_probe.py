@@ -15,6 +15,7 @@ import numpy as np
 from scipy.spatial.transform import Rotation
 
 from vrobot_sim.ros.runtime import activate
+from vrobot_sim.sim.calls import CALLS
 
 PATIENCE = 120  # the first run may have to compile
 
@@ -61,6 +62,7 @@ class Probe:
     def __init__(self, node, executor, simulator):
         self.node, self.executor, self.simulator = node, executor, simulator
         self.heard = defaultdict(list)
+        self._clients = {}
 
     def until(self, condition, patience=PATIENCE):
         deadline = time.monotonic() + patience
@@ -89,12 +91,19 @@ class Probe:
         return lambda message=None, **fields: publisher.publish(message or publisher.msg_type(**fields))
 
     def call(self, service, type_name="std_srvs/srv/Trigger", **fields):
-        client = self.node.create_client(ros_type(type_name), service)
+        if service not in self._clients:
+            self._clients[service] = self.node.create_client(ros_type(type_name), service)
+        client = self._clients[service]
         self.until(client.service_is_ready)
         future = client.call_async(client.srv_type.Request(**fields))
         self.until(future.done)
-        self.node.destroy_client(client)
         return future.result()
+
+    def ask(self, service, expect="OK", **fields):
+        """Call a service of vrobot_msgs, check the code of its result, and return the response."""
+        response = self.call(service, CALLS[service.rpartition("/")[2]].type_name, **fields)
+        assert response.result.code == getattr(response.result, expect), response.result.message
+        return response
 
     def after(self, messages, seconds):
         """Wait for simulated time to pass on a topic, and return its newest message."""

@@ -25,7 +25,9 @@ def joint_command(sim, names, positions=(), velocities=()):
 
 
 def decoded(messages):
-    return {topic.name: TYPES.deserialize_cdr(data, topic.type_name) for topic, data in messages}
+    return {
+        topic.name: TYPES.deserialize_cdr(data, topic.type_name) for topic, data in messages if topic.name != "/ports"
+    }
 
 
 def stamps(sim, feed, topic, steps):
@@ -88,6 +90,7 @@ def test_after_a_day_every_message_of_a_step_has_the_same_stamp_and_tf_comes_fir
     messages = decoded(Feed(sim, 50).due(lambda _: True))
     assert list(messages)[:2] == ["/clock", "tf"]
     assert {"scan", "camera/image_raw", "odom"} <= set(messages)
+    del messages["/world/markers"]  # They have no stamp.
     assert {stamp_of(message) for message in messages.values()} == {86_400 * 10**9}
 
 

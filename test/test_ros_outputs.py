@@ -221,7 +221,8 @@ def test_each_frame_has_one_parent_from_one_topic(heard):
 
 
 def test_the_markers_are_the_floor_and_the_walls(heard):
-    markers = heard["/world/markers"].markers
+    clearing, *markers = heard["/world/markers"].markers
+    assert clearing.action == clearing.DELETEALL
     assert [marker.ns for marker in markers] == ["floor", *["walls"] * 4]
     assert {marker.header.frame_id for marker in markers} == {"world"}
     assert markers[1].pose.position.x - markers[1].scale.x / 2 == pytest.approx(2.5)

@@ -64,7 +64,7 @@ def test_a_paused_runner_serves_commands_in_order_and_takes_no_step():
         with pytest.raises(CommandError, match="D99"):
             runner.call(lambda: runner.apply(forward("D99"))).result(60)
         assert runner.call(lambda: sim.time).result(60) == 0
-        runner.call(lambda: runner.set_paused(False))
+        runner.call(runner.resume)
         thread.join(120)
     finally:
         runner.stop()
@@ -91,7 +91,7 @@ def test_the_stop_at_the_end_of_a_flood_is_applied_and_there_is_one_warning(capl
     sim = load(cart())
     runner = Runner(sim, math.inf, paused=True)
     sender = flood(runner, caplog)
-    threading.Thread(target=lambda: (sender.join(), runner.call(lambda: runner.set_paused(False))), daemon=True).start()
+    threading.Thread(target=lambda: (sender.join(), runner.call(runner.resume)), daemon=True).start()
     runner.run(1)
     assert sim.robot.get_joint("Left") == 0
     assert ["faster than they can be applied" in message for message in caplog.messages] == [True]

@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 
 from vrobot_sim import __version__
+from vrobot_sim.cli.call import EPILOG, call
 from vrobot_sim.cli.check import check
 from vrobot_sim.cli.execute import execute
 from vrobot_sim.cli.run import run
@@ -25,6 +26,8 @@ app = typer.Typer(
 )
 for command in (run, check, teleop, topics, snapshot):
     app.command()(command)
+# Negative numbers look like unknown options.
+app.command(epilog=EPILOG, context_settings={"ignore_unknown_options": True})(call)
 app.command("exec", context_settings={"allow_interspersed_args": False, "ignore_unknown_options": True})(execute)
 
 

@@ -21,8 +21,10 @@ _NEXT_STEPS = {
     "teleop": "drive with the keyboard",
     "snapshot": "save the camera's picture and a top view",
     "topics": "list the ROS topics",
+    "call": "list the commands that read and change the robot and the world",
 }
 
+_MOST_NAMES_SHOWN = 6
 _FIRST_LOG_LINE, _BETWEEN_LOG_LINES = 2.0, 60.0
 
 console = Console(highlight=False, markup=False, emoji=False, soft_wrap=True)
@@ -58,7 +60,8 @@ def _short(program: Path) -> str:
 
 def announce(runner: Runner, with_ros: bool, shell_path: str) -> None:
     """Say what runs, and what to type next in a shell whose PATH is `shell_path`."""
-    names = ", ".join(runner.simulation.robots)
+    robots = runner.simulation.robots
+    names = ", ".join(robots) if len(robots) <= _MOST_NAMES_SHOWN else f"{len(robots)} robots"
     if not with_ros:
         console.print(f"Simulating {names}, without ROS. Ctrl-C stops it.", style="bold")
         console.print("To drive it from a program, use Python: from vrobot_sim import Simulation")
@@ -71,6 +74,8 @@ def announce(runner: Runner, with_ros: bool, shell_path: str) -> None:
     widest = max(map(len, _NEXT_STEPS))
     for name, purpose in _NEXT_STEPS.items():
         console.print(Text.assemble((f"  {command} {name:{widest}}", "cyan"), (f"  # {purpose}", "dim")))
+    if len(robots) > 1:
+        console.print(f"Choose a robot with --robot, as in: {command} teleop --robot {shlex.quote(next(iter(robots)))}")
 
 
 def _describe(progress: Progress) -> str:

@@ -19,10 +19,12 @@ if TYPE_CHECKING:
 
 _HELP = """\
   arrows or W A S D   hold to drive and turn      + -   faster, slower
-  space               stop                        Q     quit
+  J L                 hold to slide sideways      Q     quit
+  space               stop
 """
 _FORWARD = {"up": 1, "w": 1, "down": -1, "s": -1}
 _TURN = {"left": 1, "a": 1, "right": -1, "d": -1}
+_SIDEWAYS = {"j": 1, "l": -1}
 _GEAR = {"+": 1, "=": 1, "-": -1, "_": -1}
 _QUIT = {"q", "\x03", END_OF_INPUT}
 _SPEEDS = (0.05, 0.1, 0.15, 0.25, 0.35, 0.5, 0.75, 1.0, 1.5, 2.0)
@@ -63,11 +65,11 @@ def teleop(
 
 
 class _Stick:
-    """What the keys ask for. Only the last key held repeats, so a turn that begins while driving keeps the drive."""
+    """What the keys ask for. Only the last key held repeats, so a turn or slide begun while driving keeps the drive."""
 
     def __init__(self) -> None:
         self._gear = _SPEEDS.index(_FIRST_SPEED)
-        self._forward = self._turn = 0
+        self._forward = self._sideways = self._turn = 0
         self._held, self._held_until = "", 0.0
 
     @property
@@ -75,8 +77,8 @@ class _Stick:
         return _SPEEDS[self._gear]
 
     @property
-    def twist(self) -> tuple[float, float]:
-        return self._forward * self.speed, self._turn * self.speed * _RADIANS_PER_METRE
+    def twist(self) -> tuple[float, float, float]:
+        return self._forward * self.speed, self._sideways * self.speed, self._turn * self.speed * _RADIANS_PER_METRE
 
     def update(self, keys: list[str], now: float) -> None:
         for key in keys:
@@ -84,15 +86,16 @@ class _Stick:
                 self._gear = min(max(self._gear + _GEAR[key], 0), len(_SPEEDS) - 1)
             elif key == " ":
                 self._let_go()
-            elif key in _FORWARD or key in _TURN:
+            elif key in _FORWARD or key in _TURN or key in _SIDEWAYS:
                 self._forward, self._turn = _FORWARD.get(key, self._forward), _TURN.get(key, 0)
+                self._sideways = _SIDEWAYS.get(key, 0)
                 self._held_until = now + (_NEXT_REPEAT_SECONDS if key == self._held else _FIRST_REPEAT_SECONDS)
                 self._held = key
         if now > self._held_until:
             self._let_go()
 
     def _let_go(self) -> None:
-        self._forward, self._turn, self._held = 0, 0, ""
+        self._forward, self._sideways, self._turn, self._held = 0, 0, 0, ""
 
 
 def _drive(control: "RemoteControl", keyboard: Keyboard) -> None:
@@ -109,8 +112,9 @@ def _drive(control: "RemoteControl", keyboard: Keyboard) -> None:
 
 
 def _status(control: "RemoteControl", stick: _Stick) -> str:
-    x, y, yaw, forward, turn = control.motion
-    speed = "paused" if control.paused else f"{_fixed(forward, 2)} m/s {_fixed(math.degrees(turn), 0)} deg/s"
+    x, y, yaw, forward, sideways, turn = control.motion
+    along = _fixed(forward, 2) + (f",{_fixed(sideways, 2)}" if round(sideways, 2) else "")
+    speed = "paused" if control.paused else f"{along} m/s {_fixed(math.degrees(turn), 0)} deg/s"
     pose = f"x {_fixed(x, 2)} m  y {_fixed(y, 2)} m  yaw {_fixed(math.degrees(yaw), 0)} deg"
     return f"set {stick.speed:.2f} m/s | {speed} | {pose}"
 

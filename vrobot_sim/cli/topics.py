@@ -27,7 +27,7 @@ def topics(
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     for name, types, direction, rate in rows:
         typer.echo(f"{name:<{widths[0]}}  {types:<{widths[1]}}  {direction:<{widths[2]}}  {rate:>{widths[3]}}")
-    if not any(each.rate for each in reports if each.name.endswith("/ground_truth")):
+    if not any(each.rate for each in reports if each.name == "/ports"):
         typer.echo("\nNo new state was published: the simulator is paused, or very slow.")
 
 

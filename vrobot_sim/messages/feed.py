@@ -1,59 +1,92 @@
 """Which messages are due at which step."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import NamedTuple
 
 from vrobot_sim.messages.device_topics import Sensor, robot_sensors
-from vrobot_sim.messages.outputs import Topic, robot_streams, world_streams
+from vrobot_sim.messages.markers import WorldMarkers
+from vrobot_sim.messages.outputs import Stream, Topic, robot_prefix, robot_streams, world_streams
 from vrobot_sim.messages.sensors import SENSOR_MESSAGES
 from vrobot_sim.messages.types import Stamp, encode
 from vrobot_sim.sim.clock import Schedule
+from vrobot_sim.sim.rig import Rig
 from vrobot_sim.sim.simulation import Simulation
 
 Wanted = Callable[[Topic], bool]
 Messages = Iterator[tuple[Topic, bytes]]
 
 
+class _Outputs(NamedTuple):
+    """What one robot publishes."""
+
+    streams: Sequence[Stream]
+    sensors: Sequence[Sensor]
+
+
 class Feed:
     """Makes a simulation's messages, in the order in which they must go out. It makes only those that are wanted."""
 
     def __init__(self, simulation: Simulation, state_rate: float) -> None:
-        self._clock, self._stamp = simulation._context.clock, Stamp()
-        streams = list(world_streams(simulation._context, self._stamp))
-        by_rate: dict[float, list[Sensor]] = defaultdict(list, {state_rate: []})
-        for rig in simulation._rigs.values():
-            streams += robot_streams(rig, "", self._stamp)
-            for sensor in robot_sensors(rig, "", self._stamp):
-                by_rate[sensor.device.rate].append(sensor)
-        self._latched = [stream for stream in streams if stream.topic.latched]
-        self._state = [stream for stream in streams if not stream.topic.latched]
-        self.state_topics = {stream.topic for stream in self._state}
-        self._sensors = [(Schedule(self._clock, rate), sensors) for rate, sensors in by_rate.items()]
-        self.topics = [stream.topic for stream in streams] + [
-            topic for sensors in by_rate.values() for sensor in sensors for topic, _ in sensor.outputs.values()
-        ]
+        self._fleet, self._clock, self._state_rate = simulation._fleet, simulation._context.clock, state_rate
+        self._stamp = Stamp()
+        self.markers = WorldMarkers(simulation)
+        streams = world_streams(simulation._context, self.markers, self._stamp)
+        self._world_state = [stream for stream in streams if not stream.slower_by]
+        self._slow = [(Schedule(self._clock, state_rate / each.slower_by), each) for each in streams if each.slower_by]
+        self._robots: dict[Rig, _Outputs] = {}
+        self._introduced: set[Rig] = set()
+        self._revision: int | None = None
+        self.follow_fleet()
+
+    def follow_fleet(self) -> bool:
+        """Take in the robots that have come or gone, and return whether any has. Call it after commands."""
+        if self._revision == self._fleet.revision:
+            return False
+        known, self._revision = self._robots, self._fleet.revision
+        self._robots = {rig: known.get(rig) or self._outputs(rig) for rig in self._fleet.rigs.values()}
+        streams = [stream for outputs in self._robots.values() for stream in outputs.streams]
+        sensors = [sensor for outputs in self._robots.values() for sensor in outputs.sensors]
+        self._state = self._world_state + [stream for stream in streams if not stream.topic.latched]
+        self.state_topics = {stream.topic for stream in self._state} | {stream.topic for _, stream in self._slow}
+        self.topics = self.state_topics | {stream.topic for stream in streams}
+        self.topics |= {topic for sensor in sensors for topic, _ in sensor.outputs.values()}
+        by_rate: dict[float, list[Sensor]] = defaultdict(list, {self._state_rate: []})
+        for sensor in sensors:
+            by_rate[sensor.device.rate].append(sensor)
+        self._sensors = [(Schedule(self._clock, rate), group) for rate, group in by_rate.items()]
+        return True
 
     def latched(self) -> Messages:
-        self._stamp.set(self._clock.time_ns)
-        return ((topic, encode(fill())) for topic, fill in self._latched)
+        """Make the messages that go out once for each robot, for those that are new since the last call."""
+        known, self._introduced = self._introduced, set(self._robots)
+        streams = [stream for rig, outputs in self._robots.items() if rig not in known for stream in outputs.streams]
+        return self._messages(streams, [], lambda topic: topic.latched)
 
     def next_due(self) -> int:
         return min(schedule.next_after(self._clock.steps) for schedule, _ in self._sensors)
 
     def due(self, wanted: Wanted) -> Messages:
         """Make the messages of this step. The state goes out at its own rate, and with every sensor's sample."""
-        if groups := [sensors for schedule, sensors in self._sensors if schedule.is_due(self._clock.steps)]:
-            yield from self._messages(groups, wanted)
+        step = self._clock.steps
+        if groups := [sensors for schedule, sensors in self._sensors if schedule.is_due(step)]:
+            slow = [stream for schedule, stream in self._slow if schedule.is_due(step)]
+            yield from self._messages(self._state + slow, groups, wanted)
 
     def present(self, wanted: Wanted) -> Messages:
         """Make every topic's message for this step, due or not."""
-        return self._messages([sensors for _, sensors in self._sensors], wanted)
+        slow = [stream for _, stream in self._slow]
+        return self._messages(self._state + slow, [sensors for _, sensors in self._sensors], wanted)
 
-    def _messages(self, groups: Iterable[list[Sensor]], wanted: Wanted) -> Messages:
+    def _outputs(self, rig: Rig) -> _Outputs:
+        prefix = robot_prefix(rig)
+        return _Outputs(robot_streams(rig, prefix, self._stamp), list(robot_sensors(rig, prefix, self._stamp)))
+
+    def _messages(self, streams: Iterable[Stream], groups: Iterable[list[Sensor]], wanted: Wanted) -> Messages:
         self._stamp.set(self._clock.time_ns)
-        for topic, fill in self._state:
-            if wanted(topic):
-                yield topic, encode(fill())
+        for topic, fill, _ in streams:
+            if wanted(topic) and (filled := fill()) is not None:
+                yield topic, encode(filled)
         by_class = defaultdict(list)
         for sensors in groups:
             for sensor in sensors:

@@ -1,25 +1,25 @@
 """The table of what a simulation publishes: each topic's name, type, quality of service and schedule."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
 from vrobot_sim.design.urdf_writer import write_urdf
-from vrobot_sim.messages.markers import MARKERS_TYPE, world_markers
+from vrobot_sim.messages.markers import MARKERS_TYPE
+from vrobot_sim.messages.ports import PORTS_TYPE, ports_filler
 from vrobot_sim.messages.state import (
     JOINT_STATE_TYPE,
     ODOMETRY_TYPE,
-    Filler,
     ground_truth_filler,
     joint_states_filler,
     odometry_filler,
 )
 from vrobot_sim.messages.transforms import TF_TYPE, MovingTransforms, static_transforms
-from vrobot_sim.messages.types import Stamp, message
+from vrobot_sim.messages.types import Message, Stamp, message
 from vrobot_sim.sim.context import Context
 from vrobot_sim.sim.rig import Rig
 
-CLOCK = "/clock"
+CLOCK, PORTS = "/clock", "/ports"
 
 
 @dataclass(frozen=True)
@@ -33,18 +33,31 @@ class Topic:
     latched: bool = False
 
 
+MARKERS = Topic("/world/markers", MARKERS_TYPE, 20, latched=True)
+"""Its messages build on each other, so its queue is deep enough to lose none in a short delay."""
+
+
 class Stream(NamedTuple):
-    """A topic whose message comes straight from the state: at each stamp, or once if it is latched."""
+    """A topic whose message comes straight from the state."""
 
     topic: Topic
-    fill: Filler
+    fill: Callable[[], Message | None]
+    """It returns None if there is nothing to say."""
+    slower_by: int | None = None
+    """If given, it is due at the state's rate divided by this. Else it is due at each stamp, or once if latched."""
 
 
-def world_streams(context: Context, stamp: Stamp) -> Sequence[Stream]:
+def robot_prefix(rig: Rig) -> str:
+    """Return what the relative names of a robot's topics and services start with."""
+    return f"{rig.namespace}/" if rig.namespace else ""
+
+
+def world_streams(context: Context, markers: Callable[[], Message | None], stamp: Stamp) -> Sequence[Stream]:
     clock = message("rosgraph_msgs/msg/Clock", clock=stamp.time)
     return [
         Stream(Topic(CLOCK, clock.__msgtype__), lambda: clock),
-        Stream(Topic("/world/markers", MARKERS_TYPE, 1, latched=True), lambda: world_markers(context.stage)),
+        Stream(Topic(PORTS, PORTS_TYPE), ports_filler(context.boards, stamp), slower_by=2),
+        Stream(MARKERS, markers, slower_by=5),
     ]
 
 

@@ -5,9 +5,10 @@ from typing import Any
 
 import numpy as np
 from rosbags.interfaces import Nodetype
-from rosbags.typesys import Stores, get_typestore
+from rosbags.typesys import Stores, get_types_from_msg, get_typestore
 from rosbags.typesys.store import Typestore
 
+from vrobot_sim.paths import share_dir
 from vrobot_sim.sim.clock import NANOSECONDS
 
 Message = Any
@@ -18,7 +19,12 @@ _NUMPY_NAMES = {"byte": "uint8", "char": "uint8"}
 
 @cache
 def _store() -> Typestore:
-    return get_typestore(Stores.ROS2_JAZZY)
+    """Return the standard types, and those of vrobot_msgs from the files that ROS builds them from."""
+    store, own = get_typestore(Stores.ROS2_JAZZY), {}
+    for path in sorted((share_dir() / "vrobot_msgs" / "msg").glob("*.msg")):
+        own |= get_types_from_msg(path.read_text(encoding="utf-8"), f"vrobot_msgs/msg/{path.stem}")
+    store.register(own)
+    return store
 
 
 def message(type_name: str, /, **fields: Any) -> Message:

@@ -18,6 +18,7 @@ from vrobot_sim.design.links import BASE_FOOTPRINT, WORLD, Transform
 from vrobot_sim.design.visuals import Moment, Sweep, Visual, move, read_visuals
 from vrobot_sim.ros.client import Client, RemoteRobot
 
+_MARKERS = "/world/markers"
 _MARKER_SHAPES = {Marker.CUBE: "box", Marker.CYLINDER: "cylinder", Marker.SPHERE: "sphere"}
 
 
@@ -89,14 +90,39 @@ class _Inbox:
         self.images[name] = image
 
 
+class _Markers:
+    """The world that `/world/markers` describes. A new subscriber is sent all of it, and then the changes."""
+
+    def __init__(self, client: Client) -> None:
+        self._shown: dict[tuple[str, int], Any] = {}
+        self._whole = False
+        client.node.create_subscription(MarkerArray, _MARKERS, self._add, 20)
+
+    def missing(self) -> list[str]:
+        return [] if self._whole else [_MARKERS]
+
+    def solids(self, robot: RemoteRobot) -> list[Any]:
+        """Return all but those of one robot."""
+        return [marker for marker in self._shown.values() if marker.ns != f"robots/{robot.name}"]
+
+    def _add(self, message: Any) -> None:
+        for marker in message.markers:
+            if marker.action == Marker.DELETEALL:
+                self._shown, self._whole = {}, True
+            elif marker.action == Marker.DELETE:
+                self._shown.pop((marker.ns, marker.id), None)
+            elif marker.type in _MARKER_SHAPES:
+                self._shown[marker.ns, marker.id] = marker
+
+
 def capture(client: Client, robot: RemoteRobot) -> Capture:
+    client.learn_topics()
     links = read_visuals(client.latched(String, robot.topic("robot_description")).data)
-    markers = client.latched(MarkerArray, "/world/markers").markers
-    inbox = _Inbox(client, robot, links)
-    client.wait_for(inbox.missing)
+    markers, inbox = _Markers(client), _Inbox(client, robot, links)
+    client.wait_for(lambda: markers.missing() + inbox.missing())
     frames, scans = inbox.frames, inbox.scans().values()
     stamp = max(map(_stamp, scans), default=max(frames.complete))
-    solids = [marker for marker in markers if marker.action == Marker.ADD and marker.type in _MARKER_SHAPES]
+    solids = markers.solids(robot)
     moment = Moment(
         time=stamp / 1e9,
         floor=[_visual(marker) for marker in solids if marker.ns == "floor"],
@@ -113,7 +139,7 @@ def _sensors(client: Client, robot: RemoteRobot, kind: type, ending: str) -> dic
     found = {}
     for topic in client.topics():
         device, _, last = topic.removeprefix(robot.topic("")).rpartition("/")
-        if topic.startswith(robot.topic("")) and last == ending and "/" not in device:
+        if last == ending and "/" not in device and client.owner(topic) == robot:
             publishers = filter(client.is_simulator, client.node.get_publishers_info_by_topic(topic))
             if any(each.topic_type.endswith(f"/{kind.__name__}") for each in publishers):
                 found[topic] = device

@@ -1,26 +1,27 @@
-"""A program's view of a running simulator: what is on the graph, and which robots there are."""
+"""A program's view of a running simulator: its robots, its services, and what is on the graph."""
 
 import os
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any
-from xml.etree.ElementTree import fromstring
 
 from rclpy.executors import SingleThreadedExecutor
 from rclpy.qos import DurabilityPolicy, QoSProfile
-from std_msgs.msg import String
 
 from vrobot_sim.design.names import ros_name
-from vrobot_sim.errors import RosError, UnknownNameError, suggest
-from vrobot_sim.ros.spinning import open_node
+from vrobot_sim.errors import CommandError, RosError, UnknownNameError, suggest
+from vrobot_sim.ros.fields import fill, to_data
+from vrobot_sim.ros.spinning import interface, open_node
+from vrobot_sim.sim.calls import CALLS, Call
 
-_SIGN_OF_A_ROBOT = "/ground_truth"  # No real robot has it, so none is driven by mistake.
+_SIGN_OF_THE_SIMULATOR = "/ports"
 _DISCOVERY_SECONDS = 5.0  # Fast DDS may not hear of the simulator until its next announcement, up to 3 s away.
 _SETTLING_SECONDS = 0.4
+_ASK_AGAIN_SECONDS = 1.0
 _PATIENCE_SECONDS = 60.0  # A sensor's first reading may have to wait for its kernels to be compiled.
-_POLL_SECONDS = 0.05
+_POLL_SECONDS = 0.02
 
 
 @dataclass(frozen=True)
@@ -38,26 +39,37 @@ class Client:
 
     def __init__(self, node: Any, executor: Any) -> None:
         self.node, self._executor = node, executor
-        self.namespaces: list[str] = []
+        self.robots: list[RemoteRobot] = []
+        self._roll_call = self._service(CALLS["get_robots"])
         self._simulator_nodes: set[tuple[str, str]] = set()
 
     def discover(self) -> None:
-        if not self.spin(_DISCOVERY_SECONDS, until=lambda: bool(self._find_namespaces())):
-            raise RosError(
-                f"No simulator is running in ROS domain {os.environ.get('ROS_DOMAIN_ID') or 0}. Start one with "
-                "`vrobot run` in another terminal, and give both terminals the same ROS_DOMAIN_ID."
-            )
-        # A node's topics are announced one by one, and nothing marks the last.
-        known, give_up = None, time.monotonic() + _DISCOVERY_SECONDS
-        while known != (known := self.topics()) and time.monotonic() < give_up:
-            self.spin(_SETTLING_SECONDS)
-        self.namespaces = self._find_namespaces()
-        self._simulator_nodes = {
-            (publisher.node_namespace, publisher.node_name)
-            for namespace in self.namespaces
-            for publisher in self.node.get_publishers_info_by_topic(namespace + _SIGN_OF_A_ROBOT)
-        }
-        self.check_running()
+        """Find the simulator, and ask it for its robots. No real robot is among them, so none is driven by mistake."""
+        while not self.spin(_DISCOVERY_SECONDS, until=self._roll_call.service_is_ready):
+            if not self._graph_is_growing():
+                raise RosError(
+                    f"No simulator is running in ROS domain {os.environ.get('ROS_DOMAIN_ID') or 0}. Start one with "
+                    "`vrobot run` in another terminal, and give both terminals the same ROS_DOMAIN_ID."
+                )
+        # A response is lost if the simulator has not yet heard of this node. Once one has come, it has.
+        asked: list[Any] = []
+
+        def answered() -> Any:
+            return next((future for future in asked if future.done()), None)
+
+        while not answered():
+            self.check_running()
+            asked.append(self._roll_call.call_async(self._roll_call.srv_type.Request()))
+            self.spin(_ASK_AGAIN_SECONDS, until=answered)
+        self.robots = [RemoteRobot(each["name"], each["ros_namespace"]) for each in _answer(answered())["robots"]]
+
+    def learn_topics(self) -> None:
+        """Wait until the graph is known. `topics` and `is_simulator` are complete only after this."""
+        give_up = time.monotonic() + _PATIENCE_SECONDS
+        while self._graph_is_growing() and time.monotonic() < give_up:
+            self.check_running()
+        publishers = self.node.get_publishers_info_by_topic(_SIGN_OF_THE_SIMULATOR)
+        self._simulator_nodes = {(publisher.node_namespace, publisher.node_name) for publisher in publishers}
 
     def topics(self) -> dict[str, list[str]]:
         """Return the types of every topic."""
@@ -67,18 +79,40 @@ class Client:
         return (endpoint.node_namespace, endpoint.node_name) in self._simulator_nodes
 
     def check_running(self) -> None:
-        if not any(self.node.count_publishers(namespace + _SIGN_OF_A_ROBOT) for namespace in self.namespaces):
+        if not self._roll_call.service_is_ready():
             raise RosError("The simulator has stopped. Start it again with `vrobot run`.")
 
     def robot(self, name: str | None) -> RemoteRobot:
         """Return the robot with this design name or ROS name, or the only one."""
-        names = {namespace: namespace.lstrip("/") or self._name_of_lone_robot() for namespace in self.namespaces}
+        names = [robot.name for robot in self.robots]
+        if not names:
+            raise UnknownNameError("The simulator has no robot. Add one: vrobot call add_robot rover")
         if name is None and len(names) > 1:
-            raise UnknownNameError(f"Several robots are running. Choose one with --robot: {', '.join(names.values())}.")
-        for namespace, known in names.items():
-            if name is None or ros_name(name) == ros_name(known):
-                return RemoteRobot(known, namespace)
-        raise UnknownNameError(f"No robot called {name!r} is running. {suggest(name, names.values())}")
+            raise UnknownNameError(f"Several robots are running, so name one with --robot. {suggest('', names)}")
+        if name is None:
+            return self.robots[0]
+        matches = [robot for robot in self.robots if robot.name == name]
+        matches += [robot for robot in self.robots if robot.namespace.endswith(f"/{ros_name(name)}")]
+        matches += [robot for robot in self.robots if ros_name(robot.name) == ros_name(name)]
+        if not matches:
+            raise UnknownNameError(f"No robot called {name!r} is running. {suggest(name, names)}")
+        return matches[0]
+
+    def owner(self, topic: str) -> RemoteRobot | None:
+        """Return the robot with the longest namespace that a topic is in."""
+        around = (robot for robot in self.robots if topic.startswith(robot.topic("")))
+        return max(around, key=lambda robot: len(robot.namespace), default=None)
+
+    def call(self, call: Call, arguments: Mapping[str, Any], robot: RemoteRobot | None = None) -> dict[str, Any]:
+        """Call a service, and return the fields of its response. Raises `CommandError` if it reports a failure."""
+        service = self._service(call, robot.topic("") if robot else "")
+        self.wait_for(lambda: [] if service.service_is_ready() else [service.srv_name])
+        future = service.call_async(fill(service.srv_type.Request(), arguments))
+        while not self.spin(_ASK_AGAIN_SECONDS, until=future.done):
+            self.check_running()
+            if not service.service_is_ready():
+                raise RosError(f"{service.srv_name} has gone without an answer: its robot was removed.")
+        return _answer(future)
 
     def latched(self, kind: type, topic: str) -> Any:
         """Return the message that a topic keeps for late subscribers."""
@@ -99,7 +133,7 @@ class Client:
         if not self.spin(_PATIENCE_SECONDS, until=complete):
             raise RosError(f"The simulator sent nothing on {', '.join(missing())} in {_PATIENCE_SECONDS:g} s.")
 
-    def spin(self, seconds: float, until: Callable[[], bool] = lambda: False) -> bool:
+    def spin(self, seconds: float, until: Callable[[], object] = lambda: False) -> bool:
         """Receive messages for a time, or until a condition holds. Return whether it does."""
         end = time.monotonic() + seconds
         while not until():
@@ -108,15 +142,22 @@ class Client:
             self._executor.spin_once(timeout_sec=min(left, _POLL_SECONDS))
         return True
 
-    def _find_namespaces(self) -> list[str]:
-        return sorted(
-            topic.removesuffix(_SIGN_OF_A_ROBOT)
-            for topic in self.topics()
-            if topic.endswith(_SIGN_OF_A_ROBOT) and self.node.count_publishers(topic)
-        )
+    def _service(self, call: Call, robot_prefix: str = "") -> Any:
+        return self.node.create_client(interface(call.type_name), call.service_name(robot_prefix))
 
-    def _name_of_lone_robot(self) -> str:
-        return fromstring(self.latched(String, "/robot_description").data).attrib["name"]
+    def _graph_is_growing(self) -> bool:
+        """A node's topics and services are announced one by one, and nothing marks the last."""
+        before = len(self.node.get_topic_names_and_types(no_demangle=True))
+        self.spin(_SETTLING_SECONDS)
+        return len(self.node.get_topic_names_and_types(no_demangle=True)) > before
+
+
+def _answer(future: Any) -> dict[str, Any]:
+    fields: dict[str, Any] = to_data(future.result())
+    result = fields.pop("result", None) or {"code": not fields.pop("success"), "message": fields.pop("message")}
+    if result["code"]:
+        raise CommandError(result["message"])
+    return fields
 
 
 @contextmanager

@@ -11,12 +11,10 @@ from rclpy.parameter import Parameter
 
 from vrobot_sim.errors import RosError
 from vrobot_sim.messages.feed import Feed
-from vrobot_sim.messages.inputs import PORT_INPUTS, robot_inputs
 from vrobot_sim.messages.outputs import CLOCK
+from vrobot_sim.ros.endpoints import Endpoints
 from vrobot_sim.ros.publishing import Publishers
-from vrobot_sim.ros.services import serve_simulation
 from vrobot_sim.ros.spinning import open_node, spinning
-from vrobot_sim.ros.subscribing import Subscriber
 from vrobot_sim.sim.runner import Runner
 from vrobot_sim.sim.settings import RunSettings
 
@@ -38,19 +36,15 @@ def _refuse_second_clock(node: Node, own_clocks: int) -> None:
 def on_graph(node: Node, runner: Runner, settings: RunSettings) -> Iterator[None]:
     """Give a runner its topics and services for as long as this lasts."""
     _refuse_second_clock(node, own_clocks=0)
+    publishers = Publishers(node, Feed(runner.simulation, settings.state_rate))
+    runner.observers.append(publishers)
+    endpoints = Endpoints(node, runner, publishers, settings.cmd_vel_timeout)
     joined = time.monotonic()
-    inputs = list(PORT_INPUTS)
-    for name in runner.simulation.robots:
-        inputs += robot_inputs(name, "", settings.cmd_vel_timeout)
-    subscribers = [Subscriber(node, source, runner.send) for source in inputs]
-    serve_simulation(node, runner)
-    runner.observers.append(Publishers(node, Feed(runner.simulation, settings.state_rate)))
 
     def poll() -> None:
         if time.monotonic() - joined < _DISCOVERY_TIME:
             _refuse_second_clock(node, own_clocks=1)
-        for subscriber in subscribers:
-            subscriber.follow_publishers()
+        endpoints.poll()
 
     node.create_timer(_POLL_PERIOD, poll, clock=Clock(clock_type=ClockType.STEADY_TIME))
     # The runner closes first, even if it never ran, to free a callback that waits for it.

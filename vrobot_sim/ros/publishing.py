@@ -1,11 +1,19 @@
 """Putting a simulation's messages on the ROS graph."""
 
+import time
+from typing import Any
+
+from rclpy.event_handler import PublisherEventCallbacks
 from rclpy.node import Node
 from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
 
 from vrobot_sim.messages.feed import Feed, Messages
-from vrobot_sim.messages.outputs import CLOCK, Topic
+from vrobot_sim.messages.outputs import CLOCK, MARKERS, Topic
+from vrobot_sim.ros.chores import Chore
 from vrobot_sim.ros.spinning import interface
+
+_BETWEEN_MARKERS = 0.05
+"""Wall seconds. At any speed, changes to the markers must come no faster than a subscriber can take them all."""
 
 
 def _qos(topic: Topic) -> QoSProfile:
@@ -14,23 +22,33 @@ def _qos(topic: Topic) -> QoSProfile:
 
 
 class Publishers:
-    """An observer that publishes each topic when it is due and has a subscriber."""
+    """An observer that publishes each topic when it is due and has a subscriber.
+
+    A robot's publishers come and go on the runner's thread. They have no callbacks, so the executor never sees them.
+    """
 
     def __init__(self, node: Node, feed: Feed) -> None:
-        self._feed = feed
-        self._publishers = {
-            topic.name: node.create_publisher(interface(topic.type_name), topic.name, _qos(topic))
-            for topic in feed.topics
-        }
-        self._audience = dict.fromkeys(self._publishers, 0)
+        self._node, self._feed = node, feed
+        self._publishers: dict[Topic, Any] = {}
+        self._audience: dict[str, int] = {}
+        """How many subscribers there were at the last count, for each topic that had any."""
+        self._census = Chore(self._count_audience)
         self._last_sent: dict[str, bytes] = {}
-        self._publish(feed.latched())
+        self._marker_matches = self._marker_matches_greeted = 0
+        self._markers_rested_at = 0.0
+        self._match_topics()
+
+    def follow_fleet(self) -> None:
+        if self._feed.follow_fleet():
+            self._match_topics()
 
     def next_due(self) -> int:
+        self.follow_fleet()
         return self._feed.next_due()
 
     def observe(self) -> None:
-        self._publish(self._feed.due(self._has_subscriber))
+        self._census.do_if_rested()
+        self._publish(self._feed.due(self._is_wanted))
 
     def idle(self, changed: bool) -> None:
         """While time stands still, keep subscribers up to date with the present.
@@ -39,11 +57,14 @@ class Publishers:
         So a stamp can come twice. The state is looked at every time, because a pause can fall on a step that was not
         due, and its tf must go first. Sensors cost more, so they measure only for a newcomer or after a command.
         """
-        repeats = {topic.name for topic in self._feed.topics if self._has_newcomer(topic)} | {CLOCK}
+        self.follow_fleet()
+        before = self._audience
+        self._census.do()
+        repeats = {name for name, count in self._audience.items() if count > before.get(name, 0)}
+        repeats |= {CLOCK, MARKERS.name}
 
         def wanted(topic: Topic) -> bool:
-            may_go = changed or topic.name in repeats or topic in self._feed.state_topics
-            return may_go and self._audience[topic.name] > 0
+            return self._is_wanted(topic) and (changed or topic.name in repeats or topic in self._feed.state_topics)
 
         self._publish(
             (topic, data)
@@ -51,15 +72,41 @@ class Publishers:
             if topic.name in repeats or data != self._last_sent.get(topic.name)
         )
 
-    def _has_subscriber(self, topic: Topic) -> bool:
-        self._audience[topic.name] = self._publishers[topic.name].get_subscription_count()
-        return self._audience[topic.name] > 0
+    def _match_topics(self) -> None:
+        """A topic that is still there keeps its publisher, so that a reset costs nobody a connection."""
+        for topic in self._publishers.keys() - self._feed.topics:
+            self._node.destroy_publisher(self._publishers.pop(topic))
+            self._audience.pop(topic.name, None)
+            self._last_sent.pop(topic.name, None)
+        for topic in sorted(self._feed.topics - self._publishers.keys(), key=lambda topic: topic.name):
+            on_match = self._note_marker_match if topic is MARKERS else None
+            events = PublisherEventCallbacks(matched=on_match, use_default_callbacks=False)
+            kind = interface(topic.type_name)
+            self._publishers[topic] = self._node.create_publisher(kind, topic.name, _qos(topic), event_callbacks=events)
+        self._publish(self._feed.latched())
 
-    def _has_newcomer(self, topic: Topic) -> bool:
-        before = self._audience[topic.name]
-        return self._has_subscriber(topic) and self._audience[topic.name] > before
+    def _count_audience(self) -> None:
+        counts = ((topic.name, publisher.get_subscription_count()) for topic, publisher in self._publishers.items())
+        self._audience = {name: count for name, count in counts if count}
+
+    def _note_marker_match(self, status: Any) -> None:
+        """Called on the executor's thread. A count of subscribers would miss one that comes as another goes."""
+        self._marker_matches = status.total_count
+
+    def _is_wanted(self, topic: Topic) -> bool:
+        return topic.name in self._audience and (topic is not MARKERS or self._prepare_markers())
+
+    def _prepare_markers(self) -> bool:
+        """Return whether markers may go out now. If they have a newcomer, it will be the whole world."""
+        if (now := time.monotonic()) < self._markers_rested_at:
+            return False
+        self._markers_rested_at = now + _BETWEEN_MARKERS
+        if self._marker_matches_greeted != (matches := self._marker_matches):
+            self._marker_matches_greeted = matches
+            self._feed.markers.start_again()
+        return True
 
     def _publish(self, messages: Messages) -> None:
         for topic, data in messages:
-            self._publishers[topic.name].publish(data)
+            self._publishers[topic].publish(data)
             self._last_sent[topic.name] = data

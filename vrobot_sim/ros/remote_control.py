@@ -8,10 +8,12 @@ from geometry_msgs.msg import Twist, TwistStamped
 from nav_msgs.msg import Odometry
 from rclpy.duration import Duration
 
+from vrobot_sim.errors import RosError
 from vrobot_sim.ros.client import Client, RemoteRobot
 
 _TYPES = {"geometry_msgs/msg/Twist": Twist, "geometry_msgs/msg/TwistStamped": TwistStamped}
 _SILENCE_OF_A_PAUSE_SECONDS = 1.5
+_LEAVING_SECONDS = 1.0  # A simulator that stops takes its robots' topics away before its services.
 
 
 class Motion(NamedTuple):
@@ -21,15 +23,18 @@ class Motion(NamedTuple):
     y: float
     yaw: float
     forward: float
+    sideways: float
     turn: float
 
 
 class RemoteControl:
     def __init__(self, client: Client, robot: RemoteRobot) -> None:
         self._client, self._topic = client, robot.topic("cmd_vel")
+        self._robot = robot
         self._publisher: Any = None
         self._truth: Any = None
         self._heard_at = time.monotonic()
+        client.learn_topics()
         client.node.create_subscription(Odometry, robot.topic("ground_truth"), self._hear, 1)
         client.wait_for(lambda: [robot.topic("ground_truth")] if self._truth is None else [])
         self._agree_on_type()
@@ -39,29 +44,32 @@ class RemoteControl:
     def motion(self) -> Motion:
         pose, twist = self._truth.pose.pose, self._truth.twist.twist
         yaw = math.remainder(2 * math.atan2(pose.orientation.z, pose.orientation.w), math.tau)
-        return Motion(pose.position.x, pose.position.y, yaw, twist.linear.x, twist.angular.z)
+        return Motion(pose.position.x, pose.position.y, yaw, twist.linear.x, twist.linear.y, twist.angular.z)
 
     @property
     def paused(self) -> bool:
         return time.monotonic() - self._heard_at > _SILENCE_OF_A_PAUSE_SECONDS
 
     def listen(self, seconds: float) -> None:
-        """Follow the robot and the graph for a time. Raises `RosError` once the simulator has gone."""
+        """Follow the robot and the graph for a time. Raises `RosError` once the simulator or the robot has gone."""
         self._client.spin(seconds)
-        self._client.check_running()
+        if not self._client.node.count_publishers(self._robot.topic("ground_truth")):
+            self._client.spin(_LEAVING_SECONDS)
+            self._client.check_running()
+            raise RosError(f"The robot {self._robot.name!r} has been removed.")
         self._agree_on_type()
 
-    def drive(self, forward: float, turn: float) -> None:
+    def drive(self, forward: float, sideways: float, turn: float) -> None:
         message = twist = self._publisher.msg_type()
         if isinstance(message, TwistStamped):
             message.header.stamp, message.header.frame_id = self._truth.header.stamp, self._truth.child_frame_id
             twist = message.twist
-        twist.linear.x, twist.angular.z = forward, turn
+        twist.linear.x, twist.linear.y, twist.angular.z = forward, sideways, turn
         self._publisher.publish(message)
 
     def stop(self) -> None:
         """Stop the robot, and see that the message has arrived."""
-        self.drive(0.0, 0.0)
+        self.drive(0.0, 0.0, 0.0)
         self._publisher.wait_for_all_acked(Duration(seconds=0.5))
 
     def _hear(self, truth: Any) -> None:

@@ -1,27 +1,69 @@
-"""The services of the whole simulation, under `/sim/`."""
+"""The calls of `sim/calls.py` as services: a request becomes a command, and its answer or its error a response."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from functools import partial
 from typing import Any
 
 from rclpy.node import Node
-from std_srvs.srv import Trigger
+from vrobot_msgs.msg import Result
 
-from vrobot_sim.sim.commands import Command
+from vrobot_sim.errors import DesignError, UnknownNameError, VrobotError
+from vrobot_sim.ros.fields import fill, to_data
+from vrobot_sim.ros.spinning import interface
+from vrobot_sim.sim.calls import TIME_CALLS, TRIGGER, Call
+from vrobot_sim.sim.commands import Command, WrongTypeError
+from vrobot_sim.sim.jobs import ShuttingDownError
 from vrobot_sim.sim.runner import Runner
 
+_CODES = (
+    (WrongTypeError, Result.WRONG_TYPE),
+    (UnknownNameError, Result.UNKNOWN_NAME),
+    (DesignError, Result.BAD_DESIGN),
+    (ShuttingDownError, Result.SHUTTING_DOWN),
+    (VrobotError, Result.REFUSED),
+)
+"""The first that fits an error counts."""
 
-def serve_simulation(node: Node, runner: Runner) -> None:
-    actions: dict[str, Callable[[], object]] = {
-        "pause": partial(runner.set_paused, True),
-        "resume": partial(runner.set_paused, False),
-        "reset": partial(runner.apply, Command("reset_simulation")),
-    }
-    for name, action in actions.items():
-        node.create_service(Trigger, f"/sim/{name}", partial(_trigger, runner, action))
+Perform = Callable[[Call, Mapping[str, Any]], Any]
+"""Carries out a call with its arguments, and returns the answer. Raises `VrobotError`."""
 
 
-def _trigger(runner: Runner, action: Callable[[], object], _request: Any, response: Any) -> Any:
-    error = runner.call(action).exception()
-    response.success, response.message = error is None, "" if error is None else str(error)
-    return response
+def perform(runner: Runner, call: Call, arguments: Mapping[str, Any]) -> Any:
+    """Have the runner carry out a call, and wait for it."""
+    if call.name in TIME_CALLS:
+        return runner.call(partial(getattr(runner, call.name), **arguments)).result()
+    return runner.call(partial(runner.apply, Command(call.name, arguments))).result()
+
+
+def offer(node: Node, call: Call, carry_out: Perform, robot_prefix: str = "") -> Any:
+    """Create a call's service, and return it."""
+    callback = partial(_respond, node, call, carry_out)
+    return node.create_service(interface(call.type_name), call.service_name(robot_prefix), callback)
+
+
+def _respond(node: Node, call: Call, carry_out: Perform, request: Any, response: Any) -> Any:
+    code, sentence = Result.OK, ""
+    try:
+        fields = _response_fields(call, carry_out(call, _arguments(call, request)))
+    except VrobotError as error:
+        code, sentence = next(code for kind, code in _CODES if isinstance(error, kind)), str(error)
+    else:
+        for robot in [fields["robot"]] if "robot" in fields else fields.get("robots", []):
+            robot["ros_namespace"] = f"{node.get_namespace().rstrip('/')}/{robot['ros_namespace']}".rstrip("/")
+        fill(response, fields)
+    if call.type_name == TRIGGER:
+        return fill(response, {"success": code == Result.OK, "message": sentence})
+    return fill(response, {"result": {"code": code, "message": sentence}})
+
+
+def _arguments(call: Call, request: Any) -> dict[str, Any]:
+    """An optional field that still has its default is left out."""
+    given, blank = to_data(request), to_data(type(request)())
+    return {name: given[name] for name, _, optional, _ in call.parameters if not optional or given[name] != blank[name]}
+
+
+def _response_fields(call: Call, answer: Any) -> Mapping[str, Any]:
+    if call.answer:
+        return {call.answer: answer}
+    fields: Mapping[str, Any] = answer._asdict() if isinstance(answer, tuple) else answer or {}
+    return fields

@@ -1,7 +1,8 @@
 """Turning the messages that a simulation is sent into commands."""
 
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 
 from rclpy.event_handler import SubscriptionEventCallbacks
 from rclpy.node import Node
@@ -29,22 +30,32 @@ class Subscriber:
     """
 
     def __init__(self, node: Node, source: Input, send: Callable[[Command], None]) -> None:
-        self._node, self._source, self._send = node, source, send
+        self._node, self.source, self._send = node, source, send
         self._name = node.resolve_topic_name(source.name)
         self._warnings = Warnings()
         self._subscription: object = None
-        self._subscribe(usual_twist_type() if TWIST in source.type_names else source.type_names[0], reliable=True)
+        # A robot that has only just left may still hold the topic with another type. `follow_publishers` tries again.
+        with suppress(RuntimeError):
+            self._subscribe(usual_twist_type() if TWIST in source.type_names else source.type_names[0], reliable=True)
+
+    def close(self) -> None:
+        if self._subscription is not None:
+            self._node.destroy_subscription(self._subscription)
+
+    def is_settled(self, graph_types: Mapping[str, Sequence[str]]) -> bool:
+        """Return whether it listens, and with the only type that its topic has on the graph."""
+        return self._subscription is not None and list(graph_types.get(self._name, ())) == [self._type_name]
 
     def follow_publishers(self) -> None:
         publishers = self._node.get_publishers_info_by_topic(self._name)
         published = {publisher.topic_type for publisher in publishers}
-        usable = published.intersection(self._source.type_names)
+        usable = published.intersection(self.source.type_names)
         type_name = usable.pop() if len(usable) == 1 else self._type_name
         if ignored := sorted(published - {type_name}):
             self._warnings.once(
                 ("mixed types", type_name, *ignored),
                 f"{self._name} is published as {' and '.join(ignored)}, which is ignored, because it is being read as "
-                f"{type_name}. Make all its publishers use one type: {' or '.join(self._source.type_names)}.",
+                f"{type_name}. Make all its publishers use one type: {' or '.join(self.source.type_names)}.",
             )
         reliable = all(publisher.qos_profile.reliability != ReliabilityPolicy.BEST_EFFORT for publisher in publishers)
         if self._subscription is None:
@@ -61,8 +72,8 @@ class Subscriber:
         self._type_name, self._reliable = type_name, reliable
         self._subscription = self._node.create_subscription(
             interface(type_name),
-            self._source.name,
-            lambda message: self._send(self._source.command(message)),
+            self.source.name,
+            lambda message: self._send(self.source.command(message)),
             QoSProfile(
                 depth=_DEPTH, reliability=ReliabilityPolicy.RELIABLE if reliable else ReliabilityPolicy.BEST_EFFORT
             ),

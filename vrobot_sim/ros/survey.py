@@ -9,6 +9,7 @@ from vrobot_sim.ros.client import Client
 from vrobot_sim.ros.spinning import interface
 
 _OF_EVERY_NODE = ("/rosout", "/parameter_events")
+_OF_NO_ROBOT = ("/clock", "/digital", "/ports", "/pwm", "/servo", "/world/markers")
 
 
 @dataclass(frozen=True)
@@ -60,12 +61,13 @@ class _Meter:
 
 def survey(client: Client, robot: str | None, seconds: float) -> list[TopicReport]:
     """Report on every topic, leaving out those of other robots if one is named."""
-    chosen = None if robot is None else client.robot(robot).namespace
-    hidden = tuple(f"{other}/" for other in client.namespaces if other and chosen not in (None, other))
+    chosen = None if robot is None else client.robot(robot)
+    client.learn_topics()
     topics = {
         topic: types
         for topic, types in sorted(client.topics().items())
-        if topic not in _OF_EVERY_NODE and not topic.startswith(hidden)
+        if topic not in _OF_EVERY_NODE
+        and (chosen is None or topic in _OF_NO_ROBOT or client.owner(topic) in (chosen, None))
     }
     publishers = {topic: client.node.get_publishers_info_by_topic(topic) for topic in topics}
     directions = {topic: _direction(client, topic, publishers[topic]) for topic in topics}

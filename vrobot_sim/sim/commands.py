@@ -2,11 +2,20 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Any
 
+from vrobot_sim.errors import UnknownNameError
+from vrobot_sim.sim.board import Board
+from vrobot_sim.sim.calls import ROBOT_CALLS
 from vrobot_sim.sim.checks import finite, look_up
 from vrobot_sim.sim.joint_commands import command_joints
 from vrobot_sim.sim.simulation import Simulation
+from vrobot_sim.sim.world_commands import WORLD_ACTIONS
+
+
+class WrongTypeError(UnknownNameError):
+    """A robot has a part or device of that name, but the command is not for its type."""
 
 
 @dataclass(frozen=True)
@@ -16,9 +25,35 @@ class Command:
     name: str
     arguments: Mapping[str, Any] = field(default_factory=dict)
 
+    @property
+    def only_asks(self) -> bool:
+        """Whether it changes nothing, so that a replay can do without it."""
+        return self.name.startswith("get_")
+
     def apply(self, simulation: Simulation) -> object:
-        """Carry it out and return its answer, or raise `CommandError`."""
+        """Carry it out and return its answer, or raise `CommandError` or `DesignError`."""
         return look_up(_ACTIONS, self.name, "command")(simulation, **self.arguments)
+
+
+def _control(method: str, simulation: Simulation, robot: str, **arguments: Any) -> object:
+    target = simulation.robots[robot]
+    try:
+        return getattr(target, method)(**arguments)
+    except UnknownNameError as error:
+        name = arguments.get("device", arguments.get("part"))
+        if name is not None and target._rig.design_name(name) in target._rig.frames:
+            raise WrongTypeError(*error.args) from None
+        raise
+
+
+def _warn_if_unwired(simulation: Simulation, board: Board, port: str) -> None:
+    if not (written := board._port(port)).connections:
+        wired = ", ".join(name for name, each in board._ports.items() if each.connections) or "none"
+        simulation._context.warnings.once(
+            ("unwired", board.number, written.name),
+            f"Nothing is wired to {written.name} of board {board.number}, so a message to it moves nothing. "
+            f"The port keeps the value. Wired ports: {wired}.",
+        )
 
 
 def _servo(simulation: Simulation, board: int, port: str, position: float, speed: float, release: bool) -> None:
@@ -30,14 +65,17 @@ def _servo(simulation: Simulation, board: int, port: str, position: float, speed
         target.release_servo(port)
     elif position != 0:
         target.set_servo(port, position)
+    _warn_if_unwired(simulation, target, port)
 
 
 def _pwm(simulation: Simulation, board: int, port: str, duty: float) -> None:
     simulation.board(board).set_pwm(port, duty)
+    _warn_if_unwired(simulation, simulation.board(board), port)
 
 
 def _digital(simulation: Simulation, board: int, port: str, high: bool) -> None:
     simulation.board(board).set_digital(port, high)
+    _warn_if_unwired(simulation, simulation.board(board), port)
 
 
 def _cmd_vel(simulation: Simulation, robot: str, forward: float, sideways: float, turn: float, timeout: float) -> None:
@@ -57,5 +95,6 @@ _ACTIONS: Mapping[str, Callable[..., object]] = {
     "digital": _digital,
     "cmd_vel": _cmd_vel,
     "joint_commands": _joint_commands,
-    "reset_simulation": Simulation.reset,
+    **{name: partial(_control, name) for name in ROBOT_CALLS},
+    **WORLD_ACTIONS,
 }

@@ -7,13 +7,20 @@ from concurrent.futures import Future
 from contextlib import suppress
 from typing import Any, NamedTuple, TypeVar
 
-from vrobot_sim.errors import CommandError
+from vrobot_sim.errors import CommandError, VrobotError
 from vrobot_sim.sim.checks import Warnings
 
 _Result = TypeVar("_Result")
 
 _MOST_WAITING = 10_000
 _ROOM_POLL_PERIOD = 0.005
+
+
+class ShuttingDownError(CommandError):
+    """The run has ended, or will before it gets to the job."""
+
+    def __init__(self) -> None:
+        super().__init__("The simulator is shutting down.")
 
 
 class Job(NamedTuple):
@@ -29,12 +36,12 @@ class Job(NamedTuple):
                 self.future.set_result(self.function())
             except BaseException as error:
                 self.future.set_exception(error)
-                if not isinstance(error, CommandError):
+                if not isinstance(error, VrobotError):
                     raise
 
     def refuse(self) -> None:
         if self.future is not None and self.future.set_running_or_notify_cancel():
-            self.future.set_exception(CommandError("The simulator is shutting down."))
+            self.future.set_exception(ShuttingDownError())
 
 
 class Jobs:

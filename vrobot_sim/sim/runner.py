@@ -9,9 +9,9 @@ from concurrent.futures import Future
 from contextlib import closing
 from typing import NamedTuple, Protocol, TypeVar
 
-from vrobot_sim.errors import CommandError
+from vrobot_sim.errors import CommandError, VrobotError
 from vrobot_sim.sim.commands import Command
-from vrobot_sim.sim.jobs import Jobs
+from vrobot_sim.sim.jobs import Jobs, ShuttingDownError
 from vrobot_sim.sim.pacing import Pace, Speedometer
 from vrobot_sim.sim.simulation import Simulation
 
@@ -20,6 +20,8 @@ _Result = TypeVar("_Result")
 _LONGEST_WAIT = 0.1
 _LONGEST_BATCH = 0.01
 """Wall seconds that one run of steps should take at most, so that commands are served soon."""
+_MOST_STEPS_BY_HAND = 100_000
+"""All other jobs wait while a paused simulation is stepped, so a mistyped count must not keep them for hours."""
 
 
 class Observer(Protocol):
@@ -57,6 +59,7 @@ class Runner:
         self._jobs = Jobs()
         self._changed = False
         self._batch = 1
+        self._steps_left = math.inf
         self._stopped = False
         self._failure: BaseException | None = None
 
@@ -70,8 +73,8 @@ class Runner:
     def call(self, function: Callable[[], _Result]) -> Future[_Result]:
         """Have a function called between two steps, in turn with the commands.
 
-        The future gets its result or its error, or a `CommandError` if the run ends first. An error of any other
-        class also ends the run.
+        The future gets its result or its error, or a `CommandError` if the run ends first. An error that is no
+        `VrobotError` also ends the run.
         """
         return self._jobs.call(function)
 
@@ -91,12 +94,31 @@ class Runner:
                 signal.signal(number, lambda *_: self.stop())
 
     def apply(self, command: Command) -> object:
-        self._changed = True
+        self._changed |= not command.only_asks
         return command.apply(self.simulation)
 
-    def set_paused(self, paused: bool) -> None:
-        self._paused = paused
+    def pause(self) -> None:
+        self._paused = True
         self._restart_timing()
+
+    def resume(self) -> None:
+        self._paused = False
+        self._restart_timing()
+
+    def step(self, steps: int = 1) -> int:
+        """Advance while paused, flat out and as observers ask, and return the time in nanoseconds."""
+        if not self._paused:
+            raise CommandError("Time is running, so there is nothing to step. Pause it first.")
+        if not 0 <= steps <= _MOST_STEPS_BY_HAND:
+            raise CommandError(f"One call takes from 0 to {_MOST_STEPS_BY_HAND:,} steps, not {steps:,}.")
+        self._show_pause()
+        end = self.simulation.step_count + min(steps, self._steps_left)
+        while (start := self.simulation.step_count) < end:
+            if self._stopped:
+                raise ShuttingDownError
+            dues = self._dues()
+            self._step_to(min([int(end), start + self._batch, *dues]), dues)
+        return self.simulation.time_ns
 
     def run(self, duration: float | None = None) -> None:
         """Run until it is stopped, or for a number of simulated seconds. A runner runs once."""
@@ -112,41 +134,50 @@ class Runner:
 
     def _loop(self, duration: float | None) -> None:
         simulation = self.simulation
-        steps_left = math.inf if duration is None else simulation._context.clock.steps_in(duration)
+        if duration is not None:
+            self._steps_left = simulation._context.clock.steps_in(duration)
         for observer in self.observers:
             observer.observe()
         self._restart_timing()
-        while steps_left > 0 and not self._stopped:
-            steps = self._rest() if self._paused else self._advance(int(min(steps_left, self._batch)))
-            steps_left -= steps
+        while self._steps_left > 0 and not self._stopped:
+            steps = self._rest() if self._paused else self._advance(int(min(self._steps_left, self._batch)))
             self._speedometer.count(steps / simulation.rate)
             self.progress = Progress(simulation.time, self._speedometer.factor, self._paused)
 
     def _rest(self) -> int:
         self._jobs.serve(self._jobs.wait(_LONGEST_WAIT))
         if self._paused:
-            for observer in self.observers:
-                observer.idle(self._changed)
-            self._changed = False
+            self._show_pause()
         return 0
+
+    def _show_pause(self) -> None:
+        for observer in self.observers:
+            observer.idle(self._changed)
+        self._changed = False
 
     def _advance(self, most_steps: int) -> int:
         """Wait for the next step that anyone wants, or for a job. Catch up with the wall clock, and then serve jobs."""
-        start = self.simulation.step_count
-        dues = [observer.next_due() for observer in self.observers]
+        start, dues = self.simulation.step_count, self._dues()
         goal = min([start + most_steps, *dues])
         job = self._jobs.wait(min(self._pace.seconds_until(goal), _LONGEST_WAIT))
         end = self._pace.allow(start, goal)
-        self._step(end - start)
+        self._step_to(end, dues)
+        self._jobs.serve(job)
+        return end - start
+
+    def _dues(self) -> list[int]:
+        return [observer.next_due() for observer in self.observers]
+
+    def _step_to(self, end: int, dues: list[int]) -> None:
+        self._step(end - self.simulation.step_count)
         for observer, due in zip(self.observers, dues, strict=True):
             if due == end:
                 observer.observe()
-        self._jobs.serve(job)
-        return end - start
 
     def _step(self, steps: int) -> None:
         began = time.monotonic()
         self.simulation.step(steps)
+        self._steps_left -= steps
         self._changed = self._changed and steps == 0
         if time.monotonic() - began > _LONGEST_BATCH:
             self._batch = max(steps // 2, 1)
@@ -156,6 +187,6 @@ class Runner:
     def _apply_or_warn(self, command: Command) -> None:
         try:
             self.apply(command)
-        except CommandError as error:
+        except VrobotError as error:
             family = f"Ignored a {command.name} message"
             self.simulation._context.warnings.once((family, str(error)), f"{family}: {error}")

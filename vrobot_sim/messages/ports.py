@@ -1,0 +1,48 @@
+"""What each board was sent, and what it answers."""
+
+import re
+
+from vrobot_sim.messages.state import Filler
+from vrobot_sim.messages.types import Message, Stamp, message
+from vrobot_sim.sim.board import Board, Boards
+from vrobot_sim.sim.ports import Port
+
+PORTS_TYPE = "vrobot_msgs/msg/Ports"
+
+_SIGNALS = {"idle": 0, "servo": 1, "pwm": 2, "digital": 3}
+
+
+def ports_filler(boards: Boards, stamp: Stamp) -> Filler:
+    header = stamp.header("")
+    return lambda: message(PORTS_TYPE, header=header, boards=[_board_state(board) for board in boards.in_use])
+
+
+def _board_state(board: Board) -> Message:
+    ports = sorted((port for port in board._ports.values() if port.connections or port.changes), key=_family_and_number)
+    return message(
+        "vrobot_msgs/msg/BoardState",
+        number=board.number,
+        changes=sum(port.changes for port in ports),
+        ports=[_port_state(port) for port in ports],
+    )
+
+
+def _family_and_number(port: Port) -> tuple[str, int]:
+    family, number, _ = re.split(r"([0-9]+)", port.name)
+    return family, int(number)
+
+
+def _port_state(port: Port) -> Message:
+    return message(
+        "vrobot_msgs/msg/PortState",
+        name=port.name,
+        wired=port.connections > 0,
+        changes=port.changes,
+        signal=_SIGNALS[port.signal.kind],
+        servo_position=port.signal.servo_position or 0.0,
+        servo_speed=port.servo_speed,
+        duty=port.signal.duty,
+        digital=bool(port.read("digital")),
+        adc=port.read("adc"),
+        ping=port.read("ping"),
+    )

@@ -1,0 +1,121 @@
+"""A simulation's subscriptions and services, which follow its robots as they come and go."""
+
+from collections.abc import Container, Mapping
+from contextlib import suppress
+from typing import Any
+
+from rclpy.node import Node
+
+from vrobot_sim.messages.inputs import PORT_INPUTS, robot_inputs
+from vrobot_sim.messages.outputs import robot_prefix
+from vrobot_sim.ros.chores import Chore
+from vrobot_sim.ros.publishing import Publishers
+from vrobot_sim.ros.services import offer, perform
+from vrobot_sim.ros.subscribing import Subscriber
+from vrobot_sim.sim.calls import ROBOT_CALLS, TIME_CALLS, WORLD_CALLS, Call
+from vrobot_sim.sim.jobs import ShuttingDownError
+from vrobot_sim.sim.runner import Runner
+
+_MOST_ROBOTS_SERVED_AHEAD = 20
+"""DDS takes time to make and end endpoints that grows with the square of their number, and services are most of them.
+So when more robots than this arrive together, each of their services waits until it has a client."""
+_INPUTS_IN_A_TURN = 8
+
+
+class _RobotEndpoints:
+    """Those of one namespace. They know their robot by name alone, so they outlast a reset."""
+
+    def __init__(self, node: Node, runner: Runner, robot: str, prefix: str, cmd_vel_timeout: float) -> None:
+        self._node, self._runner, self._robot = node, runner, robot
+        self._prefix, self._cmd_vel_timeout = prefix, cmd_vel_timeout
+        self.subscribers = [
+            Subscriber(node, each, runner.send) for each in robot_inputs(robot, prefix, cmd_vel_timeout)
+        ]
+        self._services: list[Any] = []
+        self.unoffered = {node.resolve_service_name(call.service_name(prefix)): call for call in ROBOT_CALLS.values()}
+
+    def offer(self, names: Container[str] | None = None) -> None:
+        """Create the services that are still missing: all, or those with these full names."""
+        for name in [name for name in self.unoffered if names is None or name in names]:
+            self._services.append(offer(self._node, self.unoffered.pop(name), self._perform, self._prefix))
+
+    def serve(self, robot: str) -> None:
+        """A reset can give a namespace to a robot of another name."""
+        self._robot = robot
+        sources = robot_inputs(robot, self._prefix, self._cmd_vel_timeout)
+        for subscriber, source in zip(self.subscribers, sources, strict=True):
+            subscriber.source = source
+
+    def close(self) -> None:
+        for subscriber in self.subscribers:
+            subscriber.close()
+        for service in self._services:
+            self._node.destroy_service(service)
+
+    def _perform(self, call: Call, arguments: Mapping[str, Any]) -> Any:
+        return perform(self._runner, call, {"robot": self._robot, **arguments})
+
+
+class Endpoints:
+    """Make it before the runner and the executor start. From then on it belongs to the executor's thread."""
+
+    def __init__(self, node: Node, runner: Runner, publishers: Publishers, cmd_vel_timeout: float) -> None:
+        self._node, self._runner, self._publishers, self._cmd_vel_timeout = node, runner, publishers, cmd_vel_timeout
+        self._fleet = runner.simulation._fleet
+        self._ports = [Subscriber(node, source, runner.send) for source in PORT_INPUTS]
+        self._robots: dict[str, _RobotEndpoints] = {}
+        self._match(*self._roll_call())
+        # These come last, so that whoever finds them can count on the rest.
+        for call in (*TIME_CALLS.values(), *WORLD_CALLS.values()):
+            offer(node, call, self._perform)
+        self._turn = 0
+        self._chores = [Chore(self._follow_publishers), Chore(self._follow_clients)]
+
+    def poll(self) -> None:
+        """Call it now and then."""
+        self._follow_fleet()
+        for chore in self._chores:
+            chore.do_if_rested()
+
+    def _perform(self, call: Call, arguments: Mapping[str, Any]) -> Any:
+        answer = perform(self._runner, call, arguments)
+        self._follow_fleet()
+        return answer
+
+    def _follow_fleet(self) -> None:
+        if self._revision != self._fleet.revision:
+            with suppress(ShuttingDownError):
+                self._match(*self._runner.call(self._roll_call).result())
+
+    def _roll_call(self) -> tuple[int, dict[str, str]]:
+        """On the runner's thread, bring the publishers up to date. Return the revision, and the robots by prefix."""
+        self._publishers.follow_fleet()
+        return self._fleet.revision, {robot_prefix(rig): name for name, rig in self._fleet.rigs.items()}
+
+    def _match(self, revision: int, robots: Mapping[str, str]) -> None:
+        self._revision = revision
+        for prefix in self._robots.keys() - robots.keys():
+            self._robots.pop(prefix).close()
+        ahead = len(robots) - len(self._robots) <= _MOST_ROBOTS_SERVED_AHEAD
+        for prefix, robot in robots.items():
+            if prefix in self._robots:
+                self._robots[prefix].serve(robot)
+                continue
+            self._robots[prefix] = _RobotEndpoints(self._node, self._runner, robot, prefix, self._cmd_vel_timeout)
+            if ahead:
+                self._robots[prefix].offer()
+
+    def _follow_publishers(self) -> None:
+        """Asking who publishes one topic costs a search of the graph, so inputs take turns unless a type is amiss."""
+        subscribers = self._ports + [each for robot in self._robots.values() for each in robot.subscribers]
+        types = dict(self._node.get_topic_names_and_types())
+        for index, subscriber in enumerate(subscribers):
+            if (index - self._turn) % len(subscribers) < _INPUTS_IN_A_TURN or not subscriber.is_settled(types):
+                subscriber.follow_publishers()
+        self._turn += _INPUTS_IN_A_TURN
+
+    def _follow_clients(self) -> None:
+        if waiting := [robot for robot in self._robots.values() if robot.unoffered]:
+            on_graph = dict(self._node.get_service_names_and_types())  # A client alone puts a name there.
+            for robot in waiting:
+                robot.offer(on_graph)
