@@ -8,6 +8,8 @@ import sys
 
 import pytest
 
+from builders import OPEN_FLOOR, cart, part, spinner, wheel
+from mechanisms import servo
 from vrobot_sim import Simulation
 
 BLOCKED = """\
@@ -48,7 +50,7 @@ def test_a_robot_is_described_with_its_tree_ports_and_speed():
     assert "right_wheel" in row(result.stdout, "Right Wheel")
     assert "revolute -y, -90 to 90 deg, 300 deg/s" in row(result.stdout, "Tilt")
     assert [row(result.stdout, name).index(name) for name in ("Chassis", "Pan", "Tilt")] == [2, 4, 6]
-    assert "beams 360, rate 10 Hz" in row(result.stdout, "Lidar")
+    assert row(result.stdout, "Lidar").endswith("rate 10 Hz, min_range 120 mm, max_range 12000 mm, beams 360")
     assert "World" not in result.stdout
     assert "Hints" not in result.stdout
 
@@ -143,3 +145,121 @@ def test_a_robot_is_checked_in_the_world_that_is_given(save, tmp_path):
     result = check(wide, "--world", world)
     assert result.returncode == 2
     assert f"{world}:5: " in result.stderr
+
+
+def rollers(name, port, x, y, kind, axis="+y"):
+    return wheel(name, spinner(port), y, x, axis=axis) | {"wheel": {"type": kind, "radius": 40}}
+
+
+CORNERS = [("A", "D0", 100, 90), ("B", "D1", 100, -90), ("C", "D2", -100, 90), ("D", "D3", -100, -90)]
+KIWI = [("A", "D0", 100, 0), ("B", "D1", -50, 87), ("C", "D2", -50, -87)]
+STEERED = [
+    part("Fork", servo("D2"), type="revolute", position=[300, 0, 0], min=-30, max=40),
+    wheel("Front", None, 0) | {"parent": "Fork"},
+]
+
+
+@pytest.mark.parametrize(
+    ("kind", "parts"),
+    [
+        ("differential", cart()["parts"]),
+        ("skid", [rollers(*corner, "plain") for corner in CORNERS]),
+        ("mecanum", [rollers(*corner, "mecanum") for corner in CORNERS]),
+        ("omni", [rollers(*corner, "omni", [*corner[2:], 0]) for corner in KIWI]),
+        ("car_like", cart()["parts"] + STEERED),
+    ],
+)
+def test_each_kind_of_drive_is_named_with_the_speeds_that_it_reaches(save, kind, parts):
+    path = save({"robot": {"parts": parts}, "world": OPEN_FLOOR})
+    driving, reached = json.loads(check(path, "--json").stdout)["robot"]["driving"], []
+    for axis, request in enumerate([(99, 0, 0), (0, 0, 99), (0, 99, 0)]):
+        sim = Simulation.load(path)
+        sim.robot.drive(*request)
+        sim.run(0.1)
+        reached.append(sim.robot.get_pose()[axis] / 0.1)
+    assert driving["kind"] == kind
+    assert [driving[key] for key in ("top_speed", "top_sideways_speed", "top_turn_rate")] == pytest.approx(reached)
+
+
+def test_a_car_is_described_with_its_turning_radius_and_limits(save):
+    robot = {"parts": cart()["parts"] + STEERED, "footprint": [[350, 0], [-50, 100], [-50, -100]]}
+    output = check(save({"robot": robot | {"max_acceleration": 500, "odometry": {"slip": 2}}})).stdout
+    assert "a footprint of 3 corners, 400 x 200 mm" in output
+    assert "Car-like drive: 2 driven wheels, track 170 mm, wheelbase 300 mm. Top speed 0.503 m/s" in output
+    assert f"a turning radius of {300 / math.tan(math.radians(30)):.1f} mm" in output
+    assert "It accelerates at up to 0.5 m/s²." in output
+    assert "Odometry comes from the wheels: slip 2 %." in output
+
+
+HAND = """\
+vrobot: 1
+assembly:
+  parts:
+    - {name: Ram, joint: {type: piston, turn: {mimic: {part: Ram slide, multiplier: 2, offset: -90}}}}
+  devices:
+    - {name: Pot, type: joint_feedback, part: %s, port: ADC1}
+"""
+
+
+def test_assemblies_compound_joints_mimics_and_ports_are_described(save, tmp_path):
+    (tmp_path / "hand.yaml").write_text(HAND % "Ram slide")
+    use = {"name": "Right", "use": "hand.yaml", "mirror": True, "port_offset": 2, "first_board": 1}
+    path = save({"robot": {"assemblies": [use]}})
+    output, robot = check(path).stdout, json.loads(check(path, "--json").stdout)["robot"]
+    assert row(output, "Right").endswith("hand.yaml  mirrored, ports +2, boards +1")
+    assert "piston: revolute -z" in row(output, "Right Ram turn")
+    assert row(output, "Right Ram turn").endswith("mimics Right Ram slide x 2 - 90 deg")
+    assert row(output, "Right Pot").endswith("board 1, ADC3")
+    _, slide, turn, ram = robot["parts"]
+    assert ram["freedoms"] == [slide["name"], turn["name"]]
+    assert turn["joint"]["mimic"] == {"part": "Right Ram slide", "multiplier": 2, "offset": -math.pi / 2}
+    assert robot["devices"][0]["ports"] == ["ADC3"]
+    assert robot["assemblies"][0].items() >= use.items()
+
+
+def test_an_assembly_is_checked_on_its_own(save):
+    assert check(save(HAND % "Ram slide")).stdout.startswith("Assembly: 1 part, 1 device")
+    (error,) = json.loads(check(save(HAND % "Ram"), "--json").stdout)["errors"]
+    assert (error["line"], error["where"]) == (6, "assembly.devices['Pot'].part")
+
+
+FLEET = """\
+vrobot: 1
+world:
+  pieces: [{type: sphere, kind: ball, id: 4, position: [0, 1 m]}]
+  actors: [{waypoints: [[2 m, 2 m], [2 m, -2 m]], speed: 800}]
+  robots:
+    - {use: cart.yaml, name: Big Cart}
+    - {use: rover, start: {position: [1 m, 0]}}
+"""
+
+
+def test_a_world_is_described_with_its_robots_pieces_and_actors(save, tmp_path):
+    (tmp_path / "cart.yaml").write_text(json.dumps({"vrobot": 1, "robot": cart(spinner("D0", board=2))}))
+    output, report = check(save(FLEET)).stdout, json.loads(check(save(FLEET), "--json").stdout)
+    assert "1 piece, 1 actor, 2 robots" in output
+    assert "cart.yaml  /big_cart  0, 2" in row(output, "Big Cart")
+    assert row(output, "ball").split()[:3] == ["ball", "4", "sphere"]
+    assert row(output, "actor 1").endswith("0.8 m/s  2 waypoints from 2, 2 m, loop")
+    listed = [(each["namespace"], each["boards"]) for each in report["world"]["robots"]]
+    assert (report["robot"], listed) == (None, [("big_cart", [0, 2]), ("rover", [3])])
+
+
+def test_mistakes_in_a_used_robot_keep_their_own_places(save, tmp_path):
+    (used := tmp_path / "cart.yaml").write_text("vrobot: 1\nrobot:\n  servo_range: 3\n  footprint_radius: -1\n")
+    errors = json.loads(check(path := save(FLEET), "--json").stdout)["errors"]
+    use = f"{path}:6: world.robots['Big Cart'].use"
+    assert [(each["file"], each["line"], each["used_at"]) for each in errors] == [(str(used), n, [use]) for n in (3, 4)]
+
+
+def test_a_list_of_robots_is_no_robot_for_another_world(save):
+    result = check(save(FLEET), "--world", "room")
+    assert result.returncode == 2
+    assert "there is no robot for it to be" in result.stderr
+
+
+def test_hints_tell_of_a_robot_that_is_left_out_and_reach_into_those_that_are_used(save, tmp_path):
+    (used := tmp_path / "cart.yaml").write_text("vrobot: 1\nrobot:\n  footprint_radius: 0.2\n")
+    left_out, tiny = json.loads(check("rover", "--world", save(FLEET), "--json").stdout)["hints"]
+    assert "the robot 'rover' is left out" in left_out["message"]
+    assert (tiny["file"], tiny["line"], len(tiny["used_at"])) == (str(used), 3, 1)

@@ -2,9 +2,11 @@
 
 import json
 
+import numpy as np
 import pytest
 
-from builders import box, cart, load, part, spinner, wheel
+from builders import box, cart, cluttered_room, load, part, spinner, wheel
+from oracles import clearance, fixtures_of
 from vrobot_sim.design.files import read_design, templates
 from vrobot_sim.design.hints import robot_hints, world_hints
 from vrobot_sim.sim.devices import device_specs
@@ -49,6 +51,9 @@ def test_an_unusual_but_sound_robot_gets_none(robot):
         ({"parts": [wheel("A", None, 85), wheel("B", None, -85)]}, "parts['A']: no wheel has a drive"),
         ({"parts": [wheel("A", spinner("D0"), 85), wheel("B", spinner("D1"), 85)]}, "wheel is on the left"),
         ({"parts": [wheel("A", None, 85), wheel("B", spinner("D1"), -85)]}, "wheel is on the right"),
+        ({"footprint": [[0.3, 0.2], [-0.3, 0.2], [0, -0.2]]}, "robot.footprint: this measures only 0.3 mm"),
+        ({"max_acceleration": 2.5}, "as in 2.5 m/s²"),
+        ({"max_turn_acceleration": 3.2}, "as in 3.2 rad/s²"),
     ],
 )
 def test_a_slip_in_a_robot_gets_one(robot, words):
@@ -78,3 +83,46 @@ def test_the_calibration_offered_for_a_slide_spans_its_limits():
         sim.board(0).set_servo("D0", position)
         sim.run(5)
         assert sim.robot.get_joint("Lift") == pytest.approx(millimetres)
+
+
+@pytest.mark.parametrize(
+    ("actor", "words"),
+    [
+        ({"speed": 1}, "speed: this is only 1 mm/s"),
+        ({"waypoints": [[1, 1], [1, 2.5]]}, "waypoints: this route spans only 1.5 mm"),
+        ({"diameter": 0.4}, "measures only 0.4 mm"),
+        ({"waypoints": [[0, 0], [2900, 0]]}, "waypoints[1]: the way to this waypoint runs into a wall"),
+    ],
+)
+def test_a_slip_in_an_actor_gets_one(actor, words):
+    (hint,) = hints({"world": {"actors": [{"waypoints": [[0, 0]], **actor}]}})
+    assert words in hint
+
+
+@pytest.mark.parametrize("repeat", ["loop", "once"])
+def test_a_route_gets_one_exactly_when_the_actor_would_overlap_an_obstacle(repeat):
+    random, outcomes = np.random.default_rng(3), set()
+    for _ in range(150):
+        world, waypoints = cluttered_room(random, 3, walls=False), random.uniform(-3, 3, (3, 2))
+        legs = [(0, 1), (1, 2), (2, 0)][: 3 if repeat == "loop" else 2]
+        gap = clearance(fixtures_of(world), [np.linspace(*waypoints[[a, b]], 4000) for a, b in legs]).min() - 0.2
+        actor = {"waypoints": (1000 * waypoints).tolist(), "repeat": repeat}
+        assert bool(hints({"world": world | {"actors": [actor]}})) == (gap < 0)
+        outcomes.add(gap < 0)
+    assert outcomes == {True, False}
+
+
+def test_an_assembly_used_on_both_sides_with_the_same_ports_gets_one():
+    side = {"parts": [wheel("Wheel", spinner("D0"), 85)]}
+    uses = [{"name": "Left", "use": side}, {"name": "Right", "use": side, "mirror": True}]
+    (hint,) = hints({"robot": {"assemblies": uses}})
+    assert hint.startswith("robot.assemblies['Right']: wheels on both sides are on D0")
+    uses[1]["port_offset"] = 1
+    assert hints({"robot": {"assemblies": uses}}) == []
+
+
+def test_a_hint_about_an_assemblys_file_is_given_once_at_its_own_line(tmp_path):
+    lift = "{name: Lift, joint: {type: piston, slide: {drive: {type: servo, port: D0}}}}"
+    (path := tmp_path / "lift.yaml").write_text(f"vrobot: 1\nassembly:\n  parts: [{lift}]")
+    (hint,) = hints({"robot": {"assemblies": [{"name": name, "use": path} for name in "AB"]}})
+    assert hint.startswith(f"{path}:3: assembly.parts['Lift'].joint.slide.drive: with no calibration")

@@ -1,117 +1,127 @@
-"""Describes a robot or a world: as lines for people, in a file's units, and as data for programs, in SI."""
+"""Describes what `vrobot check` found as lines for people, in a file's units."""
 
 import math
-from collections.abc import Iterator, Sequence
-from dataclasses import asdict, dataclass
+from collections.abc import Iterator, Mapping, Sequence
 from typing import get_args
 
-import numpy as np
 from rich.cells import cell_len
 
+from vrobot_sim.cli.findings import Driving, Findings, Listed, ros_names, uses_in
+from vrobot_sim.design.assemblies import Assembly, AssemblyFile, AssemblyUse
 from vrobot_sim.design.device import DeviceSpec
-from vrobot_sim.design.drives import ServoSpec
 from vrobot_sim.design.joints import MovingJoint
-from vrobot_sim.design.links import Link, home_poses
+from vrobot_sim.design.links import parents_first
 from vrobot_sim.design.model import Model
+from vrobot_sim.design.movers import ActorSpec
+from vrobot_sim.design.odometry import OdometrySpec
 from vrobot_sim.design.parts import Part
+from vrobot_sim.design.rewiring import ports_of
 from vrobot_sim.design.robot import RobotSpec
-from vrobot_sim.design.units import ANGLE, LENGTH, Quantity
+from vrobot_sim.design.tree import Tree
+from vrobot_sim.design.units import ANGLE, LENGTH, PERCENT, Quantity
 from vrobot_sim.design.world import WorldSpec
+from vrobot_sim.sim.lineup import name_all
 
-_MOST_OBSTACLES_LISTED = 20
-
-
-@dataclass(frozen=True)
-class _Driving:
-    """What the driven wheels can do together, in metres, radians and seconds."""
-
-    wheels: list[str | None]
-    track: float
-    wheelbase: float
-    top_speed: float
-    top_turn_rate: float
+_MOST_LISTED = 20
 
 
-def _driving(robot: RobotSpec) -> _Driving | None:
-    wheels = [robot.links[index] for index in robot.wheelbase.links]
-    top_spins = [link.joint.top_speed for link in wheels if link.joint and link.part and link.part.drive]
-    if not top_spins:
-        return None
-    poses = home_poses(robot.links)
-    wheelbase, track = np.ptp([poses[index][:2, 3] for index in robot.wheelbase.links], axis=0).tolist()
-    forward, _, turn = np.max(np.abs(robot.wheelbase.spin_from_twist.T) / top_spins, axis=1).tolist()
-    can_turn = robot.wheelbase.twist_from_spin[2].any()
-    return _Driving([link.design_name for link in wheels], track, wheelbase, 1 / forward, 1 / turn if can_turn else 0.0)
+def describe(findings: Findings) -> Iterator[str]:
+    if findings.robot is not None:
+        yield from (*_robot(findings.robot, findings.driving), "")
+    if findings.assembly is not None:
+        yield from (f"Assembly: {_counts(findings.assembly.tree)}", *_contents(findings.assembly, {}), "")
+    if findings.world is not None:
+        yield from (*_world(findings.world, findings.robots), "")
+    if findings.hints:
+        yield from ("Hints", *(f"  {hint}" for hint in findings.hints), "")
 
 
-def _ros_names(robot: RobotSpec) -> dict[str | None, str]:
-    return {link.design_name: link.name for link in robot.links}
+def _robot(robot: RobotSpec, driving: Driving | None) -> Iterator[str]:
+    yield f"Robot {robot.name}: {_counts(robot.tree)}, {_footprint_text(robot)}"
+    yield f"  {_driving_text(driving)}"
+    limits = [f"{robot.max_acceleration:g} m/s²"] if robot.max_acceleration else []
+    limits += [f"{math.degrees(robot.max_turn_acceleration):g} deg/s²"] if robot.max_turn_acceleration else []
+    if limits:
+        yield f"  It accelerates at up to {' and '.join(limits)}."
+    if robot.odometry.from_wheels:
+        yield f"  {_odometry_text(robot.odometry)}"
+    yield from _contents(robot, ros_names(robot))
 
 
-def robot_facts(robot: RobotSpec) -> dict[str, object]:
-    driving, ros_names = _driving(robot), _ros_names(robot)
-    return {
-        **_settings(robot),
-        "parts": [{**_part_facts(part), "ros_name": ros_names[part.name]} for part in robot.parts],
-        "devices": [{**_settings(device), "ros_name": ros_names[device.name]} for device in robot.devices],
-        "driving": driving and asdict(driving),
-    }
+def _counts(tree: Tree) -> str:
+    parts = [origin for origin in tree.part_origins if not origin.freedom and not origin.is_assembly]
+    return f"{_count(parts, 'part')}, {_count(tree.devices, 'device')}"
 
 
-def _part_facts(part: Part) -> dict[str, object]:
-    facts = _settings(part) | {"wheel": part.wheel and {"radius": part.wheel_radius}}
-    if isinstance(part.drive, ServoSpec) and part.drive.calibration and isinstance(part.joint, MovingJoint):
-        rows = [[position, part.joint.dimension.to_si(*value)] for position, value in part.drive.calibration]
-        facts["drive"] = _settings(part.drive) | {"calibration": rows}
-    return facts
-
-
-def world_facts(world: WorldSpec) -> dict[str, object]:
-    return _settings(world)
-
-
-def _settings(model: Model) -> dict[str, object]:
-    return {key: _as_data(getattr(model, key)) for key in type(model).model_fields}
-
-
-def _as_data(value: object) -> object:
-    if isinstance(value, Model):
-        return _settings(value)
-    return [_as_data(item) for item in value] if isinstance(value, tuple) else value
-
-
-def describe_robot(robot: RobotSpec) -> Iterator[str]:
+def _footprint_text(robot: RobotSpec) -> str:
+    if robot.footprint:
+        length, width = (max(values) - min(values) for values in zip(*robot.footprint, strict=True))
+        return f"a footprint of {len(robot.footprint)} corners, {LENGTH.from_si(length):g} x {_rounded_length(width)}"
     radius = robot.footprint_radius
-    footprint = f"footprint radius {LENGTH.show(radius)}" if radius else "no footprint, so nothing stops it"
-    yield f"Robot {robot.name}: {_count(robot.parts, 'part')}, {_count(robot.devices, 'device')}, {footprint}"
-    yield f"  {_driving_text(_driving(robot))}"
-    ros_names = _ros_names(robot)
-    yield from _table(["Part", "ROS name", "Joint", "Drive"], list(_part_rows(robot.links)))
-    rows = [
-        [each.name, _if_other(ros_names[each.name], each.name), each.type, each.part or "the base", _own_settings(each)]
-        for each in robot.devices
-    ]
-    yield from _table(["Device", "ROS name", "Type", "On", "Settings"], rows)
+    return f"footprint radius {LENGTH.show(radius)}" if radius else "no footprint, so nothing stops it"
 
 
-def _driving_text(driving: _Driving | None) -> str:
+def _driving_text(driving: Driving | None) -> str:
     if driving is None:
         return "No driven wheels: the base stays where it is."
-    layout = [f"track {_rounded_length(driving.track)}"]
+    layout = [_count(driving.wheels, "driven wheel"), f"track {_rounded_length(driving.track)}"]
     if round(driving.wheelbase, 6):
         layout.append(f"wheelbase {_rounded_length(driving.wheelbase)}")
+    sideways = f", {driving.top_sideways_speed:.3g} m/s sideways" if driving.top_sideways_speed else ""
     turning = f"{math.degrees(driving.top_turn_rate):.0f} deg/s on the spot" if driving.top_turn_rate else "no turning"
-    speeds = f"Top speed {driving.top_speed:.3g} m/s, and {turning}."
-    return f"{_count(driving.wheels, 'driven wheel')}, {', '.join(layout)}. {speeds}"
+    if driving.turning_radius:
+        turning = f"a turning radius of {_rounded_length(driving.turning_radius)}"
+    speeds = f"Top speed {driving.top_speed:.3g} m/s{sideways}, and {turning}."
+    return f"{driving.kind.replace('_', '-').capitalize()} drive: {', '.join(layout)}. {speeds}"
 
 
-def _part_rows(links: Sequence[Link]) -> Iterator[list[str]]:
-    depths: dict[int, int] = {}
-    for index, link in enumerate(links):
-        if (part := link.part) is not None:
-            depths[index] = depths.get(link.parent, -1) + 1
-            name = "  " * depths[index] + part.name
-            yield [name, _if_other(link.name, part.name), _joint_text(part), _drive_text(part)]
+def _odometry_text(odometry: OdometrySpec) -> str:
+    errors = [("slip", odometry.slip), ("scale error", odometry.scale_error), *odometry.wheel_errors.items()]
+    shown = [f"{name} {PERCENT.show(error)}" for name, error in errors if error]
+    return f"Odometry comes from the wheels{': ' if shown else ''}{', '.join(shown)}."
+
+
+def _contents(design: RobotSpec | Assembly, in_ros: Mapping[str, str]) -> Iterator[str]:
+    def ros_name(name: str) -> str:
+        return "" if in_ros.get(name) == name else in_ros.get(name, "")
+
+    uses = [[name, _file_text(use), _use_text(use)] for name, use in uses_in(design)]
+    yield from _table(["Assembly", "From", "Changes"], uses)
+    parts = [[shown, ros_name(part.name), joint, _drive_text(part)] for shown, part, joint in _outline(design.tree)]
+    yield from _table(["Part", "ROS name", "Joint", "Drive"], parts)
+    root = "the base" if isinstance(design, RobotSpec) else "its frame"
+    devices = [
+        [each.name, ros_name(each.name), each.type, each.part or root, _wiring_text(each), _own_settings(each)]
+        for each in design.tree.devices
+    ]
+    yield from _table(["Device", "ROS name", "Type", "On", "Port", "Settings"], devices)
+
+
+def _file_text(use: AssemblyUse) -> str:
+    return use.use.path if isinstance(use.use, AssemblyFile) else "(inline)"
+
+
+def _use_text(use: AssemblyUse) -> str:
+    changes = [
+        use.mirror and "mirrored",
+        use.invert_motors and "motors inverted",
+        *(f"{old} to {new}" for old, new in use.ports.items()),
+        use.port_offset and f"{'other ' if use.ports else ''}ports {use.port_offset:+}",
+        use.first_board and f"boards +{use.first_board}",
+    ]
+    return ", ".join(str(change) for change in changes if change)
+
+
+def _outline(tree: Tree) -> Iterator[tuple[str, Part, str]]:
+    """Yield each part's name, indented by its depth, the part, and the text for its joint."""
+    origins = dict(zip(tree.names, tree.part_origins, strict=False))
+    depths: dict[str | None, int] = {None: -1}
+    for part in parents_first(tree.parts):
+        depths[part.name] = depths[part.parent] + 1
+        joint = "assembly" if origins[part.name].is_assembly else _joint_text(part)
+        if compound := origins[part.name].compound:
+            joint = f"{compound}: {joint}"
+        yield "  " * depths[part.name] + part.name, part, joint
 
 
 def _joint_text(part: Part) -> str:
@@ -122,9 +132,13 @@ def _joint_text(part: Part) -> str:
     low, high = joint.limits
     if math.isfinite(low):
         words.append(f"{joint.dimension.from_si(low):g} to {joint.dimension.show(high)}")
-    words.append(f"{joint.dimension.show(joint.top_speed)}/s")
-    if part.wheel_radius is not None:
-        words.append(f"wheel radius {LENGTH.show(part.wheel_radius)}")
+    if joint.mimic is None:
+        words.append(f"{joint.dimension.show(joint.top_speed)}/s")
+    if part.wheel is not None and part.wheel_radius is not None:
+        kind = "" if part.wheel.type == "plain" else f"{part.wheel.type} "
+        words.append(f"{kind}wheel radius {LENGTH.show(part.wheel_radius)}")
+        if part.wheel.roller_angle is not None:
+            words.append(f"rollers at {ANGLE.show(part.wheel.roller_angle)}")
     return ", ".join(words)
 
 
@@ -136,43 +150,98 @@ def _axis_text(axis: Sequence[float]) -> str:
 
 
 def _drive_text(part: Part) -> str:
+    if isinstance(joint := part.joint, MovingJoint) and joint.mimic:
+        offset = joint.dimension.to_si(*joint.mimic.offset)
+        added = f" {'+' if offset > 0 else '-'} {joint.dimension.show(abs(offset))}" if offset else ""
+        return f"mimics {joint.mimic.part} x {joint.mimic.multiplier:g}{added}"
     if (drive := part.drive) is None:
         return ""
-    ports = [port if key == "port" else f"{key} {port}" for key, port in drive.ports.items()]
-    board = [f"board {drive.board}"] if drive.board else []
-    inverted = ["inverted"] if getattr(drive, "invert", False) else []
-    return f"{drive.type} on {', '.join(board + ports + inverted)}"
+    return f"{drive.type} on {_wiring_text(drive)}{', inverted' if getattr(drive, 'invert', False) else ''}"
+
+
+def _wiring_text(wired: Model) -> str:
+    ports = ports_of(wired)
+    keys = {value: f"{key} " for key, value in wired if value in ports and key not in ("port", "name", "part")}
+    board = [f"board {number}"] if ports and (number := getattr(wired, "board", 0)) else []
+    return ", ".join(board + [keys.get(port, "") + port for port in ports])
 
 
 def _own_settings(device: DeviceSpec) -> str:
-    """List what the file sets beyond the keys that every device has."""
-    shown = []
-    for key, field in type(device).model_fields.items():
-        if key in DeviceSpec.model_fields or key not in device.model_fields_set:
-            continue
-        value = getattr(device, key)
-        notes = [*field.metadata, *(note for kind in get_args(field.annotation) for note in get_args(kind))]
-        quantity = next((note for note in notes if isinstance(note, Quantity)), None)
-        if isinstance(value, bool):
-            value = str(value).lower()
-        elif quantity is not None and isinstance(value, int | float):
-            value = quantity.dimension.show(value)
-        shown.append(f"{key} {value}")
-    return ", ".join(shown)
+    """List what the file sets beyond what has a column, and where the device is."""
+    wiring = [key for key, value in device if key == "board" or value in ports_of(device)]
+    return _settings_text(device, ["name", "type", "part", "position", "rotation", *wiring])
 
 
-def describe_world(world: WorldSpec) -> Iterator[str]:
+def _settings_text(model: Model, left_out: Sequence[str] = ()) -> str:
+    return ", ".join(
+        f"{key} {_value_text(getattr(model, key), _quantity_in(field.rebuild_annotation()))}"
+        for key, field in type(model).model_fields.items()
+        if key in model.model_fields_set and key not in left_out
+    )
+
+
+def _quantity_in(kind: object) -> Quantity | None:
+    return kind if isinstance(kind, Quantity) else next(filter(None, map(_quantity_in, get_args(kind))), None)
+
+
+def _value_text(value: object, quantity: Quantity | None) -> str:
+    match value:
+        case bool():
+            return str(value).lower()
+        case int() | float() if quantity:
+            return quantity.dimension.show(value)
+        case tuple():
+            return f"[{', '.join(_value_text(item, quantity) for item in value)}]"
+        case dict():
+            return "{" + ", ".join(f"{key}: {_value_text(item, quantity)}" for key, item in value.items()) + "}"
+        case Model():
+            return "{" + _settings_text(value) + "}"
+    return str(value)
+
+
+def _world(world: WorldSpec, robots: Sequence[Listed]) -> Iterator[str]:
     floor, start = world.floor, world.start
     walls = f"walls {floor.wall_height:g} m high" if floor.walls else "no walls"
-    yield f"World: a floor of {_metres(floor.size, ' x ')}, {walls}, {_count(world.obstacles, 'obstacle')}"
-    yield f"  Start at {_metres(start.position)}, heading {ANGLE.show(start.heading)}. {world.rate:g} steps a second."
-    rows = [
+    counts = [_count(world.obstacles, "obstacle")]
+    counts += [_count(each, noun) for noun, each in (("piece", world.pieces), ("actor", world.actors)) if each]
+    counts += [_count(robots, "robot")] if robots else []
+    yield f"World: a floor of {_metres(floor.size, ' x ')}, {walls}, {', '.join(counts)}"
+    starting = "" if robots else f"Start at {_pose_text(*start.position, start.heading)}. "
+    yield f"  {starting}{world.rate:g} steps a second."
+    yield from _short_table(["Robot", "Design", "Namespace", "Boards", "Start"], list(map(_robot_row, robots)))
+    obstacles = [
         [each.name or "(no name)", each.type, _metres(each.position), _metres(each.size, " x ")]
-        for each in world.obstacles[:_MOST_OBSTACLES_LISTED]
+        for each in world.obstacles
     ]
-    yield from _table(["Obstacle", "Type", "Position", "Size"], rows)
-    if unlisted := len(world.obstacles) - len(rows):
-        yield f"  ... and {unlisted:,} more."
+    yield from _short_table(["Obstacle", "Type", "Position", "Size"], obstacles)
+    pieces = [
+        [
+            each.kind,
+            "" if each.id is None else str(each.id),
+            each.type,
+            _metres(each.position),
+            _metres(each.size, " x "),
+        ]
+        for each in world.pieces
+    ]
+    yield from _short_table(["Piece", "Id", "Type", "Position", "Size"], pieces)
+    names = name_all([actor.name for actor in world.actors], "actor")
+    yield from _short_table(["Actor", "Type", "Speed", "Route"], list(map(_actor_row, names, world.actors)))
+
+
+def _robot_row(robot: Listed) -> list[str]:
+    design, namespace = robot.use or "(the one that is run)", f"/{robot.namespace}"
+    return [robot.name, design, namespace, ", ".join(map(str, robot.boards)), _pose_text(*robot.start)]
+
+
+def _actor_row(name: str, actor: ActorSpec) -> list[str]:
+    start, repeat = _metres(actor.waypoints[0]), actor.repeat.replace("_", " ")
+    route = f"{len(actor.waypoints)} waypoints from {start}, {repeat}" if actor.route[1:] else f"stands at {start}"
+    return [name, actor.type, f"{actor.speed:g} m/s", route]
+
+
+def _pose_text(x: float, y: float, heading: float) -> str:
+    return f"{_metres((x, y))}, heading {ANGLE.show(heading)}"
 
 
 def _metres(values: Sequence[float], between: str = ", ") -> str:
@@ -187,8 +256,10 @@ def _count(things: Sequence[object], noun: str) -> str:
     return f"{len(things):,} {noun}{'' if len(things) == 1 else 's'}"
 
 
-def _if_other(ros_name: str, name: str) -> str:
-    return "" if ros_name == name else ros_name
+def _short_table(headings: list[str], rows: list[list[str]]) -> Iterator[str]:
+    yield from _table(headings, rows[:_MOST_LISTED])
+    if unlisted := len(rows[_MOST_LISTED:]):
+        yield f"  ... and {unlisted:,} more."
 
 
 def _table(headings: list[str], rows: list[list[str]]) -> Iterator[str]:

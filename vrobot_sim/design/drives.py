@@ -49,11 +49,13 @@ class ServoSpec(_Drive):
         return self
 
 
-class _Motor(_Drive):
+class MotorSpec(_Drive):
+    """A drive whose ports set a speed."""
+
     invert: bool = setting("Turn the other way, as for a motor on the far side of a robot.", False)
 
 
-class ContinuousServoSpec(_Motor):
+class ContinuousServoSpec(MotorSpec):
     """A continuous servo: the further the port's position is from the stop position, the faster it turns."""
 
     type: Literal["continuous_servo"] = "continuous_servo"
@@ -62,7 +64,7 @@ class ContinuousServoSpec(_Motor):
     dead_band: Annotated[float, Quantity(least=0)] = setting("It also stands still this near the stop position.", 2)
 
 
-class PwmMotorSpec(_Motor):
+class PwmMotorSpec(MotorSpec):
     """A motor whose speed follows a port's duty."""
 
     type: Literal["pwm_motor"] = "pwm_motor"
@@ -72,7 +74,7 @@ class PwmMotorSpec(_Motor):
     port_keys = ("port", "direction_port")
 
 
-class HBridgeSpec(_Motor):
+class HBridgeSpec(MotorSpec):
     """A motor behind an H-bridge: it turns only while A and B differ."""
 
     type: Literal["h_bridge"] = "h_bridge"

@@ -1,14 +1,15 @@
 """Puts what pydantic found into plain words, and finds its place in the file."""
 
+import os
 import re
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
 from pydantic import ValidationError
 from pydantic_core import ErrorDetails
 
-from vrobot_sim.design.mistakes import Mistake
+from vrobot_sim.design.mistakes import Mistake, UsedFileError
 from vrobot_sim.design.model import InvalidValueError, KeyPath, fold, quote
 from vrobot_sim.design.yaml_tree import YamlList, YamlMapping
 from vrobot_sim.errors import suggest
@@ -35,18 +36,31 @@ class Document:
     content: object
     file: str | None = None
     text: str = ""
+    used: dict[str, "Document"] = field(default_factory=dict, compare=False)
+    """The assemblies' files that it names, by the text that names them. Reading fills it."""
 
     def mistake(self, message: str, path: KeyPath = ()) -> Mistake:
-        """Place a message at the value that `path` leads to, or at its nearest ancestor that is in the file."""
-        line, where = self._locate(path)
-        return Mistake(message, self.file, line, where or None)
+        """Place a message at the value that `path` leads to, or at its nearest ancestor that is in the file.
+
+        A path that goes on past the name of an assembly's file leads into that file.
+        """
+        line, where, node, rest = self._locate(path)
+        here = Mistake(message, self.file, line, where or None)
+        if rest and isinstance(node, str | os.PathLike) and (used := self.used.get(os.fspath(node))):
+            return used.mistake(message, ("assembly", *rest)).reached_from(here)
+        return here
 
     def explain(self, error: ValidationError) -> list[Mistake]:
         """Return the mistakes in the order of the file, each once."""
-        mistakes = {self.mistake(message, path): None for message, path in self._causes(error.errors())}
-        return sorted(mistakes, key=lambda mistake: mistake.line or 0)
+        lines: dict[Mistake, int] = {}
+        for cause, path in self._causes(error.errors()):
+            here = self.mistake(str(cause), path)
+            elsewhere = [each.reached_from(here) for each in cause.mistakes] if isinstance(cause, UsedFileError) else []
+            for mistake in elsewhere or [here]:
+                lines.setdefault(mistake, here.line or 0)
+        return sorted(lines, key=lines.__getitem__)
 
-    def _causes(self, found: list[ErrorDetails]) -> Iterator[tuple[str, KeyPath]]:
+    def _causes(self, found: list[ErrorDetails]) -> Iterator[tuple[str | UsedFileError, KeyPath]]:
         # A short list is reported once for each item that it lacks, so the last report tells its proper length.
         lengths = {
             details["loc"][:-1]: last + 1
@@ -55,7 +69,9 @@ class Document:
         }
         for details in found:
             kind, path, given, context = details["type"], details["loc"], details["input"], details.get("ctx", {})
-            if isinstance(cause := context.get("error"), InvalidValueError):
+            if isinstance(cause := context.get("error"), UsedFileError):
+                yield cause, path
+            elif isinstance(cause, InvalidValueError):
                 # In {diameter: 80,5} YAML sees a key, 5.
                 stray_digits = cause.path and isinstance(key := cause.path[-1], str) and _DIGITS_FIRST.match(key)
                 path += cause.path
@@ -75,16 +91,17 @@ class Document:
         return self.text.split("\n")
 
     def _comma_hint(self, path: KeyPath, before: str = "", after: str = " has a comma in it") -> str:
-        line, _ = self._locate(path)
+        line, *_ = self._locate(path)
         found = line and _COMMA_IN_NUMBER.search(self._lines[line - 1])
         if not found:
             return ""
         return f"{before}{found[0]}{after}: write decimals with a point, not a comma, and thousands with nothing."
 
-    def _locate(self, path: KeyPath) -> tuple[int | None, str]:
+    def _locate(self, path: KeyPath) -> tuple[int | None, str, object, KeyPath]:
+        """Follow a path as far as it goes. Return the line, the keys, the value there and the rest of the path."""
         node, where = self.content, ""
         line = min(node.lines.values(), default=1) if isinstance(node, YamlMapping) else None
-        for step in path:
+        for taken, step in enumerate(path):
             if isinstance(node, Mapping) and (key := find_key(node, step)) is not None:
                 line = node.lines[key] if isinstance(node, YamlMapping) else line
                 node, where = node[key], f"{where}.{key}"
@@ -93,8 +110,8 @@ class Document:
                 node = node[step]
                 where += f"[{_name_of(node) or step}]"
             else:
-                break
-        return line, where.removeprefix(".")
+                return line, where.removeprefix("."), node, path[taken:]
+        return line, where.removeprefix("."), node, ()
 
 
 def find_key(mapping: Mapping[str, object], wanted: object) -> str | None:

@@ -4,12 +4,13 @@ import os
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
 from pydantic import TypeAdapter, ValidationError
 
+from vrobot_sim.design.assemblies import MOST_NESTED, Assembly
 from vrobot_sim.design.device import DeviceSpecs
 from vrobot_sim.design.explain import Document, find_key
 from vrobot_sim.design.mistakes import FileError, Mistake
@@ -36,11 +37,12 @@ _BARE_COLOR = re.compile(r"""^[^#\n]*color["'\s]*?:[^\S\n]*(#[0-9a-f]{3,8})\b"""
 
 
 class DesignFile(Model):
-    """A design file holds a robot, a world or both."""
+    """A design file holds a robot, a world or both, or else an assembly."""
 
     vrobot: Annotated[int, Quantity(least=1, most=FORMAT_VERSION, whole=True)] = setting("The format's version.")
     robot: RobotSpec | None = setting("The robot.", None)
     world: WorldSpec | None = setting("The world.", None)
+    assembly: Assembly | None = setting("Parts and devices for other files to use.", None)
 
 
 @dataclass(frozen=True)
@@ -49,6 +51,7 @@ class Design:
 
     robot: RobotSpec | None
     world: WorldSpec | None
+    assembly: Assembly | None
     path: Path | None
     label: str
     """What messages call it: the file's path, or `the design` for Python data."""
@@ -57,6 +60,10 @@ class Design:
     def error(self, message: str, *key_path: str | int) -> DesignError:
         """Return the error for a mistake found later, placed at the key, or its nearest ancestor that is there."""
         return FileError(self.place(message, *key_path))
+
+    def error_in_used(self, error: FileError, *key_path: str | int) -> DesignError:
+        """Return the error for the mistakes in a file that the key names."""
+        return FileError(*(mistake.reached_from(self.place("", *key_path)) for mistake in error.mistakes))
 
     def place(self, message: str, *key_path: str | int) -> Mistake:
         """Return a message with the file, line and keys of the value that it is about."""
@@ -94,12 +101,54 @@ def _read(source: Source, device_specs: DeviceSpecs, kind: Kind | None) -> Desig
     else:
         path = _find_file(source, kind)
         document = _from_file(path)
-    _check_version(document)
-    try:
-        found = DesignFile.model_validate(document.content, context={"devices": device_specs})
-    except ValidationError as error:
-        raise FileError(*document.explain(error)) from None
-    return Design(found.robot, found.world, path, document.file or "the design", document)
+    found = _Reader(device_specs).validate(document, path)
+    return Design(found.robot, found.world, found.assembly, path, document.file or "the design", document)
+
+
+class _Reader:
+    """Validates a document and the assemblies' files that it uses, each of them once."""
+
+    def __init__(self, device_specs: DeviceSpecs) -> None:
+        self._device_specs = device_specs
+        self._read: dict[Path, tuple[Document, Assembly] | FileError] = {}
+
+    def validate(self, document: Document, path: Path | None, users: tuple[Path, ...] = ()) -> DesignFile:
+        _check_version(document)
+        read_assembly = partial(self._assembly, document, (*users, path) if path else users)
+        context = {"devices": self._device_specs, "read_assembly": read_assembly}
+        try:
+            return DesignFile.model_validate(document.content, context=context)
+        except ValidationError as error:
+            raise FileError(*document.explain(error)) from None
+
+    def _assembly(self, user: Document, users: tuple[Path, ...], name: str) -> Assembly:
+        path = _find_file(path_from(users[-1] if users else None, name), None)
+        real, open_files = Path(os.path.realpath(path)), [Path(os.path.realpath(each)) for each in users]
+        if real in open_files:
+            cycle = " -> ".join(each.name for each in (*users[open_files.index(real) :], path))
+            raise InvalidValueError(f"the assemblies use each other in a cycle: {cycle}. Remove one of the uses.")
+        if len(users) > MOST_NESTED:
+            raise InvalidValueError(f"assemblies are nested more than {MOST_NESTED} deep. Use fewer levels.")
+        if real not in self._read:
+            try:
+                self._read[real] = self._read_assembly(path, users)
+            except FileError as error:
+                self._read[real] = error
+        if isinstance(outcome := self._read[real], FileError):
+            raise outcome
+        user.used[name], assembly = outcome
+        return assembly
+
+    def _read_assembly(self, path: Path, users: tuple[Path, ...]) -> tuple[Document, Assembly]:
+        document = _from_file(path)
+        if (assembly := self.validate(document, path, users).assembly) is None:
+            raise FileError(Mistake("it holds no assembly. Put its parts and devices under 'assembly:'.", str(path)))
+        return document, assembly
+
+
+def path_from(file: Path | None, name: str) -> Path:
+    """Return the path that a file names, with either kind of slash. Python data names paths from the working folder."""
+    return (file.parent if file else Path()) / os.path.expanduser(name.replace("\\", "/"))
 
 
 def templates(kind: Kind) -> dict[str, Path]:
@@ -172,7 +221,11 @@ def _check_version(document: Document) -> None:
 
 def _check_sections(design: Design, kind: Kind | None) -> None:
     held = [each for each in _KINDS if getattr(design, each) is not None]
-    if not held:
+    if not held and design.assembly is not None:
+        if kind is not None:
+            use = f"assemblies: [{{name: Left, use: {design.path.name if design.path else '...'}}}]"
+            raise design.error(f"it holds an assembly, but a {kind} is needed here. A robot uses it with {use}.")
+    elif not held:
         raise design.error(f"there is no robot and no world in it. Add '{kind or 'robot'}:', with its keys below.")
     lists_robots = design.world is not None and bool(design.world.robots)
     if kind is not None and kind not in held and not lists_robots:

@@ -1,11 +1,12 @@
 """How a part hangs from its parent."""
 
 import math
-from typing import Annotated, ClassVar, Literal
+from typing import ClassVar, Literal
 
 from pydantic import model_validator
 
-from vrobot_sim.design.model import ByType, InvalidValueError, Model, setting
+from vrobot_sim.design.drives import DriveSpec, JointValue, ServoSpec
+from vrobot_sim.design.model import InvalidValueError, Model, setting
 from vrobot_sim.design.units import (
     ANGLE,
     LENGTH,
@@ -21,12 +22,21 @@ from vrobot_sim.design.units import (
 from vrobot_sim.design.values import Axis, Name
 
 
-class _Joint(Model):
+class PlacedJoint(Model):
+    """What every joint has."""
+
+    type: str
     position: Position = setting("Where the joint is, measured from the parent's joint.", [0, 0, 0])
     rotation: Rotation = setting("How the joint is turned, with all that hangs from it.", [0, 0, 0])
 
 
-class FixedJoint(_Joint):
+class AxialJoint(PlacedJoint):
+    """A joint that has one axis."""
+
+    axis: Axis = setting("What it turns about or slides along: +x, -x, +y, -y, +z, -z or a vector.", "+z")
+
+
+class FixedJoint(PlacedJoint):
     """A joint that does not move."""
 
     type: Literal["fixed"] = "fixed"
@@ -37,17 +47,15 @@ class Mimic(Model):
 
     part: Name = setting("The part whose joint it follows.")
     multiplier: Number = setting("What the other joint's position is multiplied by.", 1)
-    offset: Number = setting("What is added then.", 0)
+    offset: JointValue = setting("What is added then.", 0)
 
 
-class MovingJoint(_Joint):
-    """A joint with one freedom."""
+class Freedom(Model):
+    """One way in which a joint can move."""
 
-    type: str
-    axis: Axis = setting("What it turns about or slides along: +x, -x, +y, -y, +z, -z or a vector.", "+z")
-    mimic: Mimic | None = setting("Follow another joint, within this one's limits, in place of a drive.", None)
     home: float | None
     top_speed: float
+    mimic: Mimic | None = setting("Follow another joint, within this one's limits, in place of a drive.", None)
 
     dimension: ClassVar[Dimension] = ANGLE
 
@@ -59,19 +67,44 @@ class MovingJoint(_Joint):
     def limits(self) -> tuple[float, float]:
         return -math.inf, math.inf
 
-    def mimicry(self, leader: "MovingJoint") -> tuple[float, float]:
+    def limit(self, position: float) -> float:
+        low, high = self.limits
+        return min(max(position, low), high)
+
+    def mimicry(self, leader: "Freedom") -> tuple[float, float]:
         """Return the multiplier and the offset with which it follows its leader, in SI units."""
         assert self.mimic is not None
         scale = self.dimension.to_si(1) / leader.dimension.to_si(1)
-        return self.mimic.multiplier * scale, self.dimension.to_si(self.mimic.offset)
+        return self.mimic.multiplier * scale, self.dimension.to_si(*self.mimic.offset)
 
     @property
     def home_position(self) -> float:
-        low, high = self.limits
-        return min(max(0.0, low), high) if self.home is None else self.home
+        return self.limit(0.0) if self.home is None else self.home
+
+    def check_drive(self, drive: DriveSpec | None) -> None:
+        if drive is not None and self.mimic is not None:
+            raise InvalidValueError("a joint that mimics another cannot have a drive too. Remove one.", "drive")
+        if isinstance(drive, ServoSpec):
+            for _, value in drive.calibration or ():
+                self._check_unit(value, "drive", "calibration")
+
+    def _check_unit(self, value: JointValue, *path: str) -> None:
+        try:
+            self.dimension.to_si(*value)
+        except InvalidValueError as error:
+            raise InvalidValueError(str(error), *path) from None
+
+    @model_validator(mode="after")
+    def _check_mimic(self) -> "Freedom":
+        if self.mimic is not None:
+            self._check_unit(self.mimic.offset, "mimic", "offset")
+            if self.home is not None:
+                cause = "a joint that mimics another starts where that one puts it."
+                raise InvalidValueError(f"{cause} Remove home, or give the mimic an offset.", "home")
+        return self
 
 
-class _LimitedJoint(MovingJoint):
+class _Limited(Freedom):
     min: float
     max: float
 
@@ -80,7 +113,7 @@ class _LimitedJoint(MovingJoint):
         return self.min, self.max
 
     @model_validator(mode="after")
-    def _check_limits(self) -> "_LimitedJoint":
+    def _check_limits(self) -> "_Limited":
         low, high = self.dimension.show(self.min), self.dimension.show(self.max)
         if self.min > self.max:
             raise InvalidValueError(f"min ({low}) is above max ({high}). Swap them, or make min at most {high}.", "min")
@@ -93,14 +126,34 @@ class _LimitedJoint(MovingJoint):
 _HOME = "Where it starts, and stays if nothing drives it. By default 0, or the limit nearest to 0."
 
 
-class RevoluteJoint(_LimitedJoint):
-    """A joint that turns between two limits."""
+class Turn(_Limited):
+    """Turning between two limits."""
 
-    type: Literal["revolute"] = "revolute"
     min: Angle = setting("The lowest angle.", -90)
     max: Angle = setting("The highest angle.", 90)
     home: Angle | None = setting(_HOME, None)
     top_speed: TurnSpeed = setting("The fastest that it turns.", 360)
+
+
+class Slide(_Limited):
+    """Sliding between two limits."""
+
+    min: Length = setting("The lowest position.", -90)
+    max: Length = setting("The highest position.", 90)
+    home: Length | None = setting(_HOME, None)
+    top_speed: Speed = setting("The fastest that it slides.", 100)
+
+    dimension = LENGTH
+
+
+class MovingJoint(Freedom, AxialJoint):
+    """A joint with one freedom."""
+
+
+class RevoluteJoint(Turn, MovingJoint):
+    """A joint that turns between two limits."""
+
+    type: Literal["revolute"] = "revolute"
 
 
 class ContinuousJoint(MovingJoint):
@@ -111,16 +164,7 @@ class ContinuousJoint(MovingJoint):
     top_speed: TurnSpeed = setting("The fastest that it turns.", 360)
 
 
-class PrismaticJoint(_LimitedJoint):
+class PrismaticJoint(Slide, MovingJoint):
     """A joint that slides between two limits."""
 
     type: Literal["prismatic"] = "prismatic"
-    min: Length = setting("The lowest position.", -90)
-    max: Length = setting("The highest position.", 90)
-    home: Length | None = setting(_HOME, None)
-    top_speed: Speed = setting("The fastest that it slides.", 100)
-
-    dimension = LENGTH
-
-
-JointSpec = Annotated[FixedJoint | RevoluteJoint | ContinuousJoint | PrismaticJoint, ByType(default="fixed")]

@@ -13,6 +13,7 @@ from vrobot_sim.design.device import DeviceSpec
 from vrobot_sim.design.joints import MovingJoint
 from vrobot_sim.design.names import RosNames
 from vrobot_sim.design.parts import Part
+from vrobot_sim.design.rewriting import changed
 
 Transform = NDArray[np.float64]
 """A 4x4 homogeneous transform."""
@@ -60,10 +61,10 @@ def build_links(parts: Sequence[Part], devices: Sequence[DeviceSpec]) -> tuple[L
     ros_names = names.claim_all([part.name for part in parts] + [device.name for device in devices])
     links = [Link(BASE_FOOTPRINT, parent=-1), Link(BASE_LINK, parent=0)]
     index_of: dict[str | None, int] = {None: _BASE_LINK_INDEX}
+    joints = _moving_joints(parts)
     for part in parents_first(parts):
         index_of[part.name] = len(links)
-        joint = part.joint
-        moving = joint if isinstance(joint, MovingJoint) else None
+        joint, moving = part.joint, joints.get(part.name)
         links.append(
             Link(ros_names[part.name], index_of[part.parent], joint.position, joint.rotation, moving, part, part.name)
         )
@@ -73,6 +74,21 @@ def build_links(parts: Sequence[Part], devices: Sequence[DeviceSpec]) -> tuple[L
         for ending, rotation in device.extra_frames.items():
             links.append(Link(names.claim(f"{name}_{ending}"), index, rotation=rotation))
     return tuple(links)
+
+
+def _moving_joints(parts: Sequence[Part]) -> dict[str, MovingJoint]:
+    """Return the joints by their parts' names. The home of one that mimics is where its leader's home puts it."""
+    joints: dict[str, MovingJoint] = {part.name: part.joint for part in parts if isinstance(part.joint, MovingJoint)}
+    for first in joints:
+        name, homeless = first, []
+        while (joint := joints[name]).mimic and joint.home is None:
+            homeless.append((name, leader := joint.mimic.part))
+            name = leader
+        for follower, leader in reversed(homeless):
+            multiplier, offset = joints[follower].mimicry(joints[leader])
+            home = joints[follower].limit(multiplier * joints[leader].home_position + offset)
+            joints[follower] = changed(joints[follower], home=home)
+    return joints
 
 
 def parents_first(parts: Sequence[Part]) -> Iterator[Part]:

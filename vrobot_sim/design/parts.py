@@ -4,12 +4,17 @@ from typing import Annotated, Literal
 
 from pydantic import BeforeValidator, TypeAdapter, model_validator
 
-from vrobot_sim.design.drives import DriveSpec, ServoSpec
-from vrobot_sim.design.joints import JointSpec, MovingJoint
-from vrobot_sim.design.model import InvalidValueError, Model, setting
+from vrobot_sim.design.compound import BallJoint, CompoundJoint, PistonJoint
+from vrobot_sim.design.drives import DriveSpec
+from vrobot_sim.design.joints import ContinuousJoint, FixedJoint, MovingJoint, PrismaticJoint, RevoluteJoint
+from vrobot_sim.design.model import ByType, InvalidValueError, Model, setting
 from vrobot_sim.design.shapes import Box, Shape
 from vrobot_sim.design.units import ANGLE, Quantity, Size
 from vrobot_sim.design.values import Name
+
+JointSpec = Annotated[
+    FixedJoint | RevoluteJoint | ContinuousJoint | PrismaticJoint | BallJoint | PistonJoint, ByType(default="fixed")
+]
 
 
 class Wheel(Model):
@@ -64,20 +69,20 @@ class Part(Model):
     def _check_drive(self) -> "Part":
         if self.drive is None:
             return self
+        if isinstance(self.joint, CompoundJoint):
+            freedoms = list(self.joint.axes)
+            raise InvalidValueError(
+                f"a {self.joint.type} joint has a drive for each freedom: {', '.join(freedoms)}. "
+                f"Move this one into the joint, as in {freedoms[0]}: {{drive: ...}}.",
+                "drive",
+            )
         if not isinstance(self.joint, MovingJoint):
             raise InvalidValueError(
                 f"{self.name!r} has a drive, but its joint is fixed. "
                 "Give the joint a type: revolute, continuous or prismatic.",
                 "drive",
             )
-        if self.joint.mimic is not None:
-            raise InvalidValueError(f"{self.name!r} mimics another joint, so it cannot have a drive too.", "drive")
-        if isinstance(self.drive, ServoSpec):
-            try:
-                for _, value in self.drive.calibration or ():
-                    self.joint.dimension.to_si(*value)
-            except InvalidValueError as error:
-                raise InvalidValueError(str(error), "drive", "calibration") from None
+        self.joint.check_drive(self.drive)
         return self
 
     @model_validator(mode="after")
@@ -86,7 +91,7 @@ class Part(Model):
             return self
         if not isinstance(self.joint, MovingJoint) or self.joint.slides:
             raise InvalidValueError(
-                f"the wheel {self.name!r} has a {self.joint.type} joint, which cannot turn. Make its type continuous.",
+                f"the wheel {self.name!r} has a {self.joint.type} joint, which cannot roll. Make its type continuous.",
                 "wheel",
             )
         if self.wheel_radius is None:

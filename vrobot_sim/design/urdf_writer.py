@@ -20,7 +20,7 @@ _Piece = tuple[float, str, dict[str, str]]
 def write_urdf(robot: RobotSpec) -> str:
     """Return the URDF of a robot. A link and the joint that it hangs by have the same name, which is its tf frame."""
     root = Element("robot", name=_NOT_IN_XML.sub("\ufffd", robot.name))
-    for color in dict.fromkeys(part.shape.color for part in robot.parts if part.shape):
+    for color in dict.fromkeys(part.shape.color for part in robot.tree.parts if part.shape):
         material = SubElement(root, "material", name=_material_name(color))
         SubElement(material, "color", rgba=_numbers(*(level / 255 for level in color), 1))
     for link in robot.links:
@@ -45,10 +45,19 @@ def _add_joint(root: Element, link: Link, links: Sequence[Link]) -> None:
         ends = {"lower": _numbers(low), "upper": _numbers(high)} if math.isfinite(low) else {}
         SubElement(element, "limit", ends, effort=_numbers(_EFFORT), velocity=_numbers(joint.top_speed))
     if joint is not None and joint.mimic is not None:
-        leader = next(other for other in links if other.design_name == joint.mimic.part)
-        assert leader.joint is not None
-        multiplier, offset = joint.mimicry(leader.joint)
+        leader, multiplier, offset = _first_leader(link, links)
         SubElement(element, "mimic", joint=leader.name, multiplier=_numbers(multiplier), offset=_numbers(offset))
+
+
+def _first_leader(link: Link, links: Sequence[Link]) -> tuple[Link, float, float]:
+    """Return the head of a chain of mimics, and how the link follows it. Many readers of URDF follow only one step."""
+    multiplier, offset = 1.0, 0.0
+    while link.joint and link.joint.mimic:
+        leader = next(other for other in links if other.design_name == link.joint.mimic.part)
+        assert leader.joint is not None
+        step_multiplier, step_offset = link.joint.mimicry(leader.joint)
+        link, multiplier, offset = leader, multiplier * step_multiplier, multiplier * step_offset + offset
+    return link, multiplier, offset
 
 
 def _add_shape(link: Element, shape: Shape) -> None:

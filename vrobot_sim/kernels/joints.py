@@ -45,7 +45,8 @@ def _head_for_goal(joint: Record, period: float) -> None:
 
 @helper
 def _rolls_freely(joint: Record) -> bool:
-    return bool(joint["wheel"]["radius"] != 0 and (joint["speed"] == 0 or math.isinf(joint["goal"])))
+    is_free_wheel = joint["wheel"]["radius"] != 0 and not joint["mimic"]["active"]
+    return bool(is_free_wheel and (joint["speed"] == 0 or math.isinf(joint["goal"])))
 
 
 @helper

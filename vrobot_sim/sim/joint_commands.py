@@ -20,8 +20,8 @@ def command_joints(rig: Rig, names: Sequence[str], positions: Sequence[float], v
     ):
         try:
             if joint is None:
-                hint = suggest(name, in_ros)
-                raise CommandError(f"{rig.name!r} has no moving joint named {name!r}. {hint}")
+                unknown = f"{rig.name!r} has no moving joint named {name!r}. {suggest(name, in_ros)}"
+                raise CommandError(rig.spec.tree.several_freedoms(rig.design_name(name)) or unknown)
             _command(rig, joint, position, velocity)
         except CommandError as error:
             warn(str(error), f"Ignored in joint_commands: {error}")

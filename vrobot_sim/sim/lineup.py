@@ -2,14 +2,13 @@
 
 from collections.abc import Collection, Sequence
 from itertools import count
-from pathlib import Path
 from typing import NamedTuple
 
-from vrobot_sim.design.files import Design, read_design, templates
+from vrobot_sim.design.files import Design, path_from, read_design, templates
+from vrobot_sim.design.mistakes import FileError
 from vrobot_sim.design.model import KeyPath, fold
 from vrobot_sim.design.robot import RobotSpec
 from vrobot_sim.design.world import RobotEntry, Start
-from vrobot_sim.errors import DesignError
 from vrobot_sim.sim.body import Pose
 from vrobot_sim.sim.devices import device_specs
 
@@ -48,7 +47,7 @@ def line_up(robot: RobotSpec | None, world: Design) -> list[Entrant]:
     taken, entrants = {entry.name for entry in entries}, []
     for index, entry in enumerate(entries or [RobotEntry()]):
         if entry.use is not None and entry.use not in specs:
-            specs[entry.use] = _read_used(entry.use, world, index)
+            specs[entry.use] = read_used(entry.use, world, index).robot
         if (spec := specs[entry.use]) is None:
             message = "there is no robot for it to be. Add 'use:', with a template's name or a path."
             raise world.error(message, "world", "robots", index)
@@ -58,14 +57,14 @@ def line_up(robot: RobotSpec | None, world: Design) -> list[Entrant]:
     return entrants
 
 
-def _read_used(use: str, world: Design, index: int) -> RobotSpec:
-    path = Path(use.replace("\\", "/")).expanduser()
-    beside = (world.path.parent if world.path else Path()) / path
+def read_used(use: str, world: Design, index: int) -> Design:
+    """Read the design that one of a world's robots names."""
+    path, beside = path_from(None, use), path_from(world.path, use)
     by_name = fold(use) in map(fold, templates("robot")) or not (path.suffix or len(path.parts) > 1 or beside.exists())
     try:
-        spec = read_design(use if by_name else beside, device_specs(), "robot").robot
-    except DesignError as error:
-        raise world.error(str(error), "world", "robots", index, "use") from None
-    if spec is None:
+        design = read_design(use if by_name else beside, device_specs(), "robot")
+    except FileError as error:
+        raise world.error_in_used(error, "world", "robots", index, "use") from None
+    if design.robot is None:
         raise world.error(f"{use!r} lists robots, but has no robot of its own.", "world", "robots", index, "use")
-    return spec
+    return design
