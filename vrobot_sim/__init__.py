@@ -12,6 +12,14 @@ if TYPE_CHECKING:
     from vrobot_sim.sim.board import Board
     from vrobot_sim.sim.body import Pose
     from vrobot_sim.sim.joints import JointStates
+    from vrobot_sim.sim.results import (
+        ColorReading,
+        EncoderReading,
+        GpsReading,
+        GripperReading,
+        ImuReading,
+        RangeReading,
+    )
     from vrobot_sim.sim.robot import Robot
     from vrobot_sim.sim.simulation import Simulation
     from vrobot_sim.sim.world import Actor, Obstacle, Piece, World
@@ -20,12 +28,18 @@ __version__ = "0.1.0"
 __all__ = [
     "Actor",
     "Board",
+    "ColorReading",
     "CommandError",
     "DesignError",
+    "EncoderReading",
+    "GpsReading",
+    "GripperReading",
+    "ImuReading",
     "JointStates",
     "Obstacle",
     "Piece",
     "Pose",
+    "RangeReading",
     "Robot",
     "RosError",
     "Simulation",
@@ -37,6 +51,7 @@ __all__ = [
 # These are imported on first use, so that commands which do not simulate start without numba.
 _MODULES = {"Board": "board", "JointStates": "joints", "Pose": "body", "Robot": "robot", "Simulation": "simulation"}
 _MODULES |= dict.fromkeys(("Actor", "Obstacle", "Piece", "World"), "world")
+_MODULES |= {name: "results" for name in __all__ if name.endswith("Reading")}
 
 if not TYPE_CHECKING:
 

@@ -5,7 +5,7 @@ import re
 import unicodedata
 from collections.abc import Sequence
 from difflib import get_close_matches
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import Annotated
 
 from PIL import ImageColor
@@ -100,6 +100,8 @@ def _word_or_three_schema(title: str, number: dict[str, object]) -> WithJsonSche
 
 
 Name = Annotated[str, PlainValidator(parse_name), WithJsonSchema({"title": "name", "type": ["string", "integer"]})]
+Kind = Annotated[str, PlainValidator(partial(parse_name)), WithJsonSchema({"title": "kind", "type": "string"})]
+"""The kind of a piece. It is no `Name`, so that an assembly leaves it alone when it renames its own parts."""
 Color = Annotated[
     tuple[int, int, int],
     PlainValidator(_parse_color),
@@ -111,3 +113,4 @@ Axis = Annotated[
 BoardNumber = Annotated[int, Quantity(least=0, most=1_000_000, whole=True)]
 DigitalPort = Annotated[str, _port_of("D"), _port_schema("D")]
 ServoPort = Annotated[str, _port_of("D", "V"), _port_schema("D", "V")]
+AnalogPort = Annotated[str, _port_of("ADC"), _port_schema("ADC")]

@@ -70,24 +70,24 @@ def cast_fan(scene: Scene, own_body: int, plane: Plane, fan: Record, beams: Floa
         place_body(scene, scene.found[found])
         for index in range(body["first_solid"], body["first_solid"] + body["solid_count"]):
             solid = scene.solids[index]
-            if abs(dot(_offset(solid["pose"], plane[0]), plane[3])) <= solid["bound"]:
+            if abs(dot(offset_from(solid["pose"], plane[0]), plane[3])) <= solid["bound"]:
                 _cast_at(solid, plane, fan, beams, ranges)
 
 
 @helper
-def _offset(pose: Floats, point: Vector) -> Vector:
+def offset_from(pose: Floats, point: Vector) -> Vector:
     return point[0] - pose[0, 3], point[1] - pose[1, 3], point[2] - pose[2, 3]
 
 
 @helper
-def _unturn(pose: Floats, vector: Vector) -> Vector:
+def unturn(pose: Floats, vector: Vector) -> Vector:
     """Express a vector of the world along the axes of a pose."""
     _, x_axis, y_axis, z_axis = plane_of(pose)
     return dot(x_axis, vector), dot(y_axis, vector), dot(z_axis, vector)
 
 
 @helper
-def _blend(a: Vector, weight_a: float, b: Vector, weight_b: float) -> Vector:
+def blend(a: Vector, weight_a: float, b: Vector, weight_b: float) -> Vector:
     return a[0] * weight_a + b[0] * weight_b, a[1] * weight_a + b[1] * weight_b, a[2] * weight_a + b[2] * weight_b
 
 
@@ -109,7 +109,7 @@ def _rough_bearing(x: float, y: float) -> float:
 
 
 @helper
-def _half_size(solid: Record) -> Vector:
+def half_size(solid: Record) -> Vector:
     """Return a solid's half size, such that a ray along its top or bottom hits it, unless it is the floor."""
     half = solid["half"]
     return half[0], half[1], half[2] + (-_GRAZE if solid["category"] == FLOOR else _GRAZE)
@@ -117,21 +117,21 @@ def _half_size(solid: Record) -> Vector:
 
 @helper
 def _cast_at(solid: Record, plane: Plane, fan: Record, beams: Floats, ranges: Floats) -> None:
-    pose, shape, half = solid["pose"], solid["shape"], _half_size(solid)
-    offset = _offset(pose, plane[0])
-    if abs(dot(offset, plane[3])) > _extent(shape, half, _unturn(pose, plane[3])):
+    pose, shape, half = solid["pose"], solid["shape"], half_size(solid)
+    offset = offset_from(pose, plane[0])
+    if abs(dot(offset, plane[3])) > _extent(shape, half, unturn(pose, plane[3])):
         return
-    origin, x_axis, y_axis = _unturn(pose, offset), _unturn(pose, plane[1]), _unturn(pose, plane[2])
+    origin, x_axis, y_axis = unturn(pose, offset), unturn(pose, plane[1]), unturn(pose, plane[2])
     x, y = -dot(offset, plane[1]), -dot(offset, plane[2])
     distance = math.sqrt(x * x + y * y)
     cos, sin = x / distance, y / distance
-    nearest = distance - _extent(shape, half, _blend(x_axis, cos, y_axis, sin))
+    nearest = distance - _extent(shape, half, blend(x_axis, cos, y_axis, sin))
     if nearest > fan["far"]:
         return
     count = len(ranges)
     first, end, wrapped_end = 0, count, 0
     if nearest > 0:
-        spread = min(_extent(shape, half, _blend(x_axis, -sin, y_axis, cos)) / nearest, math.pi / 2) + _BEARING_ERROR
+        spread = min(_extent(shape, half, blend(x_axis, -sin, y_axis, cos)) / nearest, math.pi / 2) + _BEARING_ERROR
         start = _rough_bearing(x, y) - spread - fan["first_angle"]
         start += math.tau if start < 0 else 0.0
         per_radian = 1 / fan["increment"]
@@ -150,13 +150,13 @@ def _cast_beams(
     # The two common shapes have loops of their own, which the compiler can vectorise.
     if shape == BOX:
         for beam in range(len(ranges)):
-            distance = hit_box(origin, _blend(x_axis, cos[beam], y_axis, sin[beam]), half)
+            distance = hit_box(origin, blend(x_axis, cos[beam], y_axis, sin[beam]), half)
             ranges[beam] = min(ranges[beam], distance)
     elif shape == CYLINDER:
         for beam in range(len(ranges)):
-            distance = hit_cylinder(origin, _blend(x_axis, cos[beam], y_axis, sin[beam]), half)
+            distance = hit_cylinder(origin, blend(x_axis, cos[beam], y_axis, sin[beam]), half)
             ranges[beam] = min(ranges[beam], distance)
     else:
         for beam in range(len(ranges)):
-            distance = hit_shape(shape, origin, _blend(x_axis, cos[beam], y_axis, sin[beam]), half)
+            distance = hit_shape(shape, origin, blend(x_axis, cos[beam], y_axis, sin[beam]), half)
             ranges[beam] = min(ranges[beam], distance)

@@ -22,11 +22,13 @@ def robot_sensors(rig: Rig, prefix: str, stamp: Stamp) -> Iterator[Sensor]:
     for device in rig.devices.values():
         outputs = {}
         for output in device.outputs:
-            name = f"{links[device.mount.frame].name}/{output.name}"
+            name = f"{links[device.mount._frame].name}/{output.name}"
             if output.first_is_bare and output.name not in bare_names:
                 name = output.name
                 bare_names.add(name)
-            type_name = SENSOR_MESSAGES[output.reading].type_name
-            header = stamp.header(links[device.mount.frame + output.frame_offset].name)
-            outputs[output.name] = Topic(f"{prefix}{name}", type_name, 5), message(type_name, header=header)
+            kind = SENSOR_MESSAGES[output.reading]
+            blank = message(kind.type_name)
+            if hasattr(blank, "header"):
+                blank.header = stamp.header(kind.frame or links[device.mount._frame + output.frame_offset].name)
+            outputs[output.name] = Topic(f"{prefix}{name}", kind.type_name, 5), blank
         yield Sensor(device, outputs)

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from vrobot_sim.design.names import RosNames
-from vrobot_sim.errors import CommandError
+from vrobot_sim.errors import CommandError, DesignError
 from vrobot_sim.sim.checks import look_up
 from vrobot_sim.sim.context import Context
 from vrobot_sim.sim.lineup import Entrant, free_name
@@ -46,7 +46,11 @@ class Fleet:
         body = robot_body(entrant.spec, f"the robot {entrant.name!r}")
         self._context.stage.add(body, entrant.start)
         names = RosNames([*_RESERVED_NAMESPACES, *(rig.namespace for rig in self.rigs.values())])
-        self.rigs[entrant.name] = Rig(entrant, names.claim(entrant.name), body, self._context)
+        try:
+            self.rigs[entrant.name] = Rig(entrant, names.claim(entrant.name), body, self._context)
+        except DesignError:
+            self._context.stage.remove(body)
+            raise
         self._as_lined_up, self.revision = False, self.revision + 1
 
     def remove(self, name: str) -> None:

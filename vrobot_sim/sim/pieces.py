@@ -1,7 +1,7 @@
 """The loose pieces of a running world, and who holds which."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -22,6 +22,8 @@ class Holder(NamedTuple):
     device: str
     body: Body
     frame: int
+    on_loss: Callable[[], None] | None = None
+    """Called when a piece leaves it, for whatever reason."""
 
 
 @dataclass(eq=False)
@@ -102,14 +104,17 @@ class Pieces:
         self._let_go(piece)
         return True
 
+    def drop(self, piece: LoosePiece, pose: Pose) -> None:
+        """Set a held piece on the floor, at a pose or else at the nearest clear place."""
+        if not self.put_down(piece, pose):
+            self._show(piece, True)
+            self._stage.put(piece.body, self._stage.nearest_clear_pose(piece.body, pose, _SEARCH_STEP) or pose)
+            self._let_go(piece)
+
     def drop_all(self, robot: str) -> None:
         """Leave what a robot holds at the nearest clear places."""
         for piece in self.held_by(robot):
-            pose, _ = self.place(piece)
-            if not self.put_down(piece, pose):
-                self._show(piece, True)
-                self._stage.put(piece.body, self._stage.nearest_clear_pose(piece.body, pose, _SEARCH_STEP) or pose)
-                self._let_go(piece)
+            self.drop(piece, self.place(piece)[0])
 
     def place(self, piece: LoosePiece) -> tuple[Pose, float]:
         """Return where a piece is, and the height of its centre."""
@@ -131,9 +136,11 @@ class Pieces:
         self.by_id[piece.id], self._highest_id = piece, max(self._highest_id, piece.id)
 
     def _let_go(self, piece: LoosePiece) -> None:
-        if piece.holder is not None:
+        if (holder := piece.holder) is not None:
             piece.holder = None
             self._held.remove(piece)
+            if holder.on_loss:
+                holder.on_loss()
 
     def _show(self, piece: LoosePiece, shown: bool) -> None:
         record = piece.body.record

@@ -1,9 +1,11 @@
-"""What devices measure. Each kind of reading has one ROS message, so a new device needs no code for ROS."""
+"""What devices send to their topics. Each kind has one ROS message, so a new device needs no code for ROS."""
 
 from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
+
+from vrobot_sim.sim.results import ColorReading, GpsReading, ImuReading
 
 
 @dataclass(slots=True)
@@ -40,4 +42,47 @@ class Pinhole:
     """In pixels."""
 
 
-Reading = Scan | ColorImage | DepthImage | Pinhole
+@dataclass(slots=True, kw_only=True)
+class Range:
+    """One distance. As in REP 117, -inf is too near and +inf is nothing in range."""
+
+    distance: float
+    min_range: float
+    max_range: float
+    cone: float
+    noise: float
+    ultrasound: bool = False
+
+
+@dataclass(slots=True)
+class Inertia:
+    """What an IMU reads, and the standard deviation of each of its three parts."""
+
+    measured: ImuReading
+    noise: tuple[float, float, float]
+
+
+@dataclass(slots=True)
+class Fix:
+    """What a GPS reads, and the standard deviation of each coordinate."""
+
+    measured: GpsReading
+    noise: float
+
+
+@dataclass(slots=True)
+class WorldPoint:
+    x: float
+    y: float
+    z: float
+
+
+@dataclass(slots=True)
+class Ids:
+    ids: tuple[int, ...]
+
+
+PLAIN_TYPES = (bool, int, float, str)
+Reading = (
+    Scan | ColorImage | DepthImage | Pinhole | Range | ColorReading | Inertia | Fix | WorldPoint | Ids | float | str
+)

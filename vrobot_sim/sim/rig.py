@@ -1,15 +1,18 @@
 """A robot's design, brought to life: its joints wired to ports, and its devices mounted."""
 
-from typing import Any, TypeVar
+from collections.abc import Callable
+from typing import Any, TypeVar, cast
 
+from vrobot_sim.design.device import DeviceSpec
 from vrobot_sim.design.joints import MovingJoint
 from vrobot_sim.design.parts import Part
-from vrobot_sim.errors import CommandError, UnknownNameError, suggest
+from vrobot_sim.errors import CommandError, DesignError, UnknownNameError, suggest
 from vrobot_sim.sim.body import Body, Pose
 from vrobot_sim.sim.checks import as_designed, look_up
 from vrobot_sim.sim.context import Context
-from vrobot_sim.sim.devices import device_types
-from vrobot_sim.sim.devices.base import Device, Mount
+from vrobot_sim.sim.devices import device_type
+from vrobot_sim.sim.devices.base import Device
+from vrobot_sim.sim.devices.mount import Mount
 from vrobot_sim.sim.drives import DRIVE_TYPES, Drive
 from vrobot_sim.sim.drivetrain import Drivetrain
 from vrobot_sim.sim.joints import Joint
@@ -42,9 +45,18 @@ class Rig:
                 joint.mimic(self.joints[joint.spec.mimic.part])
         self.drivetrain = Drivetrain(self.name, joints, self.spec.wheelbase, context)
         self.devices: dict[str, Device[Any]] = {}
-        for device in self.spec.devices:
-            mount = Mount(context, self.name, body, self.frames[device.name], self.wiring, self.joints)
-            self.devices[device.name] = device_types()[device.type](device, mount)
+        for device in self.spec.tree.devices:
+            self.devices[device.name] = self._make_device(device)
+
+    def _make_device(self, spec: DeviceSpec) -> Device[Any]:
+        try:
+            device = device_type(spec.type)(spec, Mount(self, spec))
+            device._outputs = {output.name: output for output in device.outputs}
+        except Exception as error:  # its code may be that of another package
+            self.disconnect()
+            cause = f"{type(error).__name__}: {error}"
+            raise DesignError(f"The {spec.type} {spec.name!r} of {self.name!r} could not start. {cause}") from error
+        return device
 
     def _make_joints(self) -> dict[int, Joint]:
         """Return the moving joints, by link."""
@@ -70,13 +82,16 @@ class Rig:
         return name if name in self.frames else self._design_names.get(name, name)
 
     def joint(self, name: str) -> Joint:
-        return look_up(self.joints, self.design_name(name), "part with a moving joint")
+        name = self.design_name(name)
+        if problem := self.spec.tree.several_freedoms(name):
+            raise UnknownNameError(problem)
+        return look_up(self.joints, name, "part with a moving joint")
 
-    def device(self, name: str | None, kind: type[_Device], what: str) -> _Device:
+    def device(self, name: str | None, kind: Callable[..., _Device], what: str) -> _Device:
         """Return the device of a kind that has a name, or the first of that kind."""
-        if name is not None and isinstance(device := self.devices.get(name := self.design_name(name)), kind):
-            return device
-        fitting = {key: device for key, device in self.devices.items() if isinstance(device, kind)}
+        if name is not None and (device := self.devices.get(name := self.design_name(name))) and device.serves(kind):
+            return cast("_Device", device)
+        fitting = {key: cast("_Device", device) for key, device in self.devices.items() if device.serves(kind)}
         if name is None and fitting:
             return next(iter(fitting.values()))
         if name is None:
@@ -99,7 +114,11 @@ class Rig:
         return clear
 
     def reset(self, pose: Pose) -> None:
+        pieces = self.context.pieces
+        held = [(piece, pieces.place(piece)[0]) for piece in pieces.held_by(self.name)]
         self.context.stage.put(self.body, pose)
+        for piece, place in held:
+            pieces.drop(piece, place)
         self.wiring.release_ports()
         for joint in self.joints.values():
             joint.reset()

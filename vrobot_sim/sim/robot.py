@@ -1,15 +1,21 @@
 """A running robot, as programs see it."""
 
+import math
 from collections.abc import Iterator, Mapping
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from vrobot_sim.errors import UnknownNameError, suggest
+from vrobot_sim.errors import CommandError, UnknownNameError, suggest
 from vrobot_sim.sim.body import Pose
 from vrobot_sim.sim.checks import finite, look_up
+from vrobot_sim.sim.devices.analog import Analog
+from vrobot_sim.sim.devices.base import AnalogSensor, Device, DistanceSensor
 from vrobot_sim.sim.devices.camera import Camera
+from vrobot_sim.sim.devices.led import Led
 from vrobot_sim.sim.devices.lidar import Lidar
+from vrobot_sim.sim.devices.switch import Switch
 from vrobot_sim.sim.joints import Joint, JointStates
 from vrobot_sim.sim.places import as_pose, check_within_walls
 from vrobot_sim.sim.rig import Rig
@@ -52,7 +58,10 @@ class Robot:
         self._rig.drivetrain.drive(finite(forward, "forward"), finite(sideways, "sideways"), finite(turn, "turn"))
 
     def reset(self) -> None:
-        """Go back to the start with every joint at home, release this robot's ports, and zero its odometry."""
+        """Go back to the start with every joint at home, release this robot's ports, and zero its odometry.
+
+        The pieces that it holds are left where they were.
+        """
         self._rig.reset(self._rig.clear_start())
 
     def get_pose(self) -> Pose:
@@ -105,13 +114,45 @@ class Robot:
         """Let the drive take a held joint on from where it is."""
         self._joint(part).release()
 
+    def read(self, device: str) -> Any:
+        """Return all that a device of any type measures: a plain value, or a reading such as `ImuReading`."""
+        return self._rig.device(device, Device, "device").read()
+
+    def get_analog(self, device: str) -> int:
+        """Return what an analog input, an infrared sensor or a joint's feedback gives its port, from 0 to 4095."""
+        return self._rig.device(device, AnalogSensor, "analog sensor").answer()
+
+    def set_analog(self, device: str, value: float) -> None:
+        """Give an analog input a value from 0 to 4095, as by turning its knob."""
+        self._rig.device(device, Analog, "analog input").set(value)
+
+    def get_button(self, device: str) -> bool:
+        """Return whether a button or a contact switch is pressed, whichever level that gives its port."""
+        return self._rig.device(device, Switch, "button").read()
+
+    def set_button(self, device: str, pressed: bool) -> None:
+        """Hold a button or a contact switch down, or let go of it. What touches it still presses it."""
+        switch = self._rig.device(device, Switch, "button")
+        if not np.isscalar(pressed) or pressed not in (True, False):
+            raise CommandError(f"pressed must be True or False, not {pressed!r}.")
+        switch.held_down = bool(pressed)
+
+    def get_distance(self, device: str) -> float:
+        """Return what a range sensor, a bumper or a lidar's nearest beam measures; -1 is nothing in range."""
+        distance = self._rig.device(device, DistanceSensor, "distance sensor").distance()
+        return distance if math.isfinite(distance) else -1.0
+
+    def get_led(self, device: str) -> float:
+        """Return an LED's brightness, from 0 to 1."""
+        return self._rig.device(device, Led, "LED").read()
+
     def get_lidar_scan(self, device: str | None = None) -> NDArray[np.float64]:
         """Return a lidar's ranges, anticlockwise from its right edge or from behind; 0 is no echo, or too near."""
-        return self._rig.device(device, Lidar, "lidar").ranges()
+        return self._rig.device(device, Lidar, "lidar").read()
 
     def get_image(self, device: str | None = None) -> NDArray[np.uint8]:
         """Return what a camera sees, as (height, width, 3) RGB."""
-        return self._rig.device(device, Camera, "camera").image()
+        return self._rig.device(device, Camera, "camera").read()
 
     def get_depth(self, device: str | None = None) -> NDArray[np.float32]:
         """Return a camera's (height, width) distances along its axis; +inf is nothing in range, -inf too near."""

@@ -5,21 +5,41 @@ import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+from vrobot_sim.design.links import BASE_LINK
 from vrobot_sim.sim.runner import Runner
 from vrobot_sim.sim.settings import RunSettings
 from vrobot_sim.sim.simulation import Simulation
+
+_EVERY_KERNEL = {
+    "robot": {
+        "devices": [
+            {"name": "a", "type": "lidar", "beams": 2},
+            {"name": "b", "type": "camera", "width": 1, "height": 1, "depth": True, "noise": 1},
+            {"name": "c", "type": "range_finder"},
+            {"name": "d", "type": "imu", "gyro_noise": 1},
+        ]
+    },
+    "world": {"rate": 100},
+}
+"""A robot that is added in mid-run may have any device."""
 
 
 def prepare_runner(settings: RunSettings) -> Runner:
     """Load a simulation and every kernel that it will need, so that the run never stalls for the compiler."""
     with _interruptible():
         simulation = Simulation.load(settings.robot, settings.world, seed=settings.seed, rate=settings.rate)
-        simulation.step()
-        simulation.reset(time=True)
-        devices = {type(device): device for rig in simulation._rigs.values() for device in rig.devices.values()}
-        for device in devices.values():
-            device.sample([output.name for output in device.outputs])
+        for each in (Simulation.load(_EVERY_KERNEL), simulation):
+            _exercise(each)
     return Runner(simulation, settings.speed, settings.paused)
+
+
+def _exercise(simulation: Simulation) -> None:
+    simulation.step()
+    simulation.robot.get_frame(BASE_LINK)
+    devices = {type(device): device for rig in simulation._rigs.values() for device in rig.devices.values()}
+    for device in devices.values():
+        device.sample([output.name for output in device.outputs])
+    simulation.reset(time=True)
 
 
 @contextmanager

@@ -12,7 +12,8 @@ from vrobot_sim.design.units import ANGLE, Distance, Quantity, Rate, Rotation, S
 from vrobot_sim.kernels.raster.canvas import new_canvas
 from vrobot_sim.kernels.raster.picture import Colors, Depths, add_depth_noise, draw_picture
 from vrobot_sim.kernels.raster.sightings import Lens, new_sightings
-from vrobot_sim.sim.devices.base import Device, Mount, Output, Sample
+from vrobot_sim.sim.devices.base import Device, Output, Sample
+from vrobot_sim.sim.devices.mount import Mount
 from vrobot_sim.sim.readings import ColorImage, DepthImage, Pinhole, Reading
 
 _Pixels = Annotated[int, Quantity(least=1, most=8192, whole=True)]
@@ -46,15 +47,11 @@ class Camera(Device[CameraSpec]):
         self._sightings = new_sightings(0)
 
     @property
-    def rate(self) -> float:
-        return self.spec.rate
-
-    @property
     def outputs(self) -> Sequence[Output]:
         outputs = [Output(_INFO, Pinhole, frame_offset=1), Output(_COLOR, ColorImage, frame_offset=1)]
         return [*outputs, Output(_DEPTH, DepthImage, frame_offset=1)] if self.spec.depth else outputs
 
-    def image(self) -> Colors:
+    def read(self) -> Colors:
         return self._draw(colored=True, deep=False)[0]
 
     def depth(self) -> Depths:
@@ -76,13 +73,13 @@ class Camera(Device[CameraSpec]):
 
     def _draw(self, colored: bool, deep: bool) -> tuple[Colors, Depths]:
         """Draw both pictures in one pass. One that is not wanted has no rows."""
-        lens, mount, scene = self._lens, self.mount, self.mount.context.stage.scene
+        lens, mount, scene = self._lens, self.mount, self.mount._context.stage.scene
         if len(self._sightings.found) < len(scene.solids):
             self._sightings = new_sightings(len(scene.solids))
         colors = np.empty((lens.height * colored, lens.width, 3), np.uint8)
         depths = np.empty((lens.height * deep, lens.width), np.float32)
         canvas, rows = self._canvases[colored], colors.reshape(-1, 3 * lens.width)
-        draw_picture(scene, mount.body.index, mount.frame, lens, canvas, self._sightings, rows, depths)
+        draw_picture(scene, mount._body.index, mount._frame, lens, canvas, self._sightings, rows, depths)
         if self.spec.noise > 0:
-            add_depth_noise(depths.reshape(-1), lens, self.spec.noise, self.noise_key, mount.context.clock.steps)
+            add_depth_noise(depths.reshape(-1), lens, self.spec.noise, mount._noise_key, mount._context.clock.steps)
         return colors, depths

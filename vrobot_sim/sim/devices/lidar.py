@@ -12,7 +12,8 @@ from vrobot_sim.design.model import setting
 from vrobot_sim.design.units import ANGLE, Distance, Quantity, Rate, Size
 from vrobot_sim.kernels.rays import FAN, sweep
 from vrobot_sim.kernels.records import Floats
-from vrobot_sim.sim.devices.base import Device, Mount, Output, Sample
+from vrobot_sim.sim.devices.base import Device, DistanceSensor, Output, Sample
+from vrobot_sim.sim.devices.mount import Mount
 from vrobot_sim.sim.readings import Scan
 
 
@@ -36,7 +37,7 @@ class LidarSpec(RangingSpec):
         return -self.angle / 2, self.angle / (self.beams - 1)
 
 
-class Lidar(Device[LidarSpec]):
+class Lidar(Device[LidarSpec], DistanceSensor):
     spec_type = LidarSpec
 
     def __init__(self, spec: LidarSpec, mount: Mount) -> None:
@@ -47,22 +48,22 @@ class Lidar(Device[LidarSpec]):
         self._beams = np.array([np.cos(bearings), np.sin(bearings)])
         self._plain_fan = np.array([(*fan, 0.0, 0.0)], FAN)
         self._ros_fan = np.array([(*fan, -math.inf, math.inf if spec.no_echo is None else spec.no_echo)], FAN)
-        self._mounts = np.array([(-1, mount.frame, self.noise_key)], np.int64)
-
-    @property
-    def rate(self) -> float:
-        return self.spec.rate
+        self._mounts = np.array([(-1, mount._frame, mount._noise_key)], np.int64)
 
     @property
     def outputs(self) -> Sequence[Output]:
         return [Output("scan", Scan, first_is_bare=True)]
 
-    def ranges(self) -> Floats:
+    def read(self) -> Floats:
         """Sweep now. A beam with no echo, or one that is too near, reads 0."""
-        context, ranges = self.mount.context, np.empty(self.spec.beams)
-        self._mounts[0, 0] = self.mount.body.index
+        context, ranges = self.mount._context, np.empty(self.spec.beams)
+        self._mounts[0, 0] = self.mount._body.index
         sweep(context.stage.scene, self._plain_fan, self._beams, self._mounts, context.clock.steps, ranges)
         return ranges
+
+    def distance(self) -> float:
+        ranges = self.read()
+        return float(ranges[ranges > 0].min(initial=math.inf))
 
     def sample(self, wanted: Collection[str]) -> Sample:
         return self.sample_all([(self, wanted)])[0]
@@ -79,8 +80,9 @@ class Lidar(Device[LidarSpec]):
 
     def _scan_together(self, lidars: Sequence["Lidar"]) -> list[Scan]:
         """Sweep lidars whose beams and ranges are the same as this one's."""
-        context, spec = self.mount.context, self.spec
-        mounts = np.array([(lidar.mount.body.index, lidar.mount.frame, lidar.noise_key) for lidar in lidars], np.int64)
+        context, spec = self.mount._context, self.spec
+        places = [lidar.mount for lidar in lidars]
+        mounts = np.array([(place._body.index, place._frame, place._noise_key) for place in places], np.int64)
         ranges = np.empty((len(lidars), spec.beams))
         sweep(context.stage.scene, self._ros_fan, self._beams, mounts, context.clock.steps, ranges.reshape(-1))
         return [

@@ -1,0 +1,108 @@
+"""What the small sensors ask of the scene: the solids that a ray, a cone or a box meets, and how a frame moves."""
+
+import math
+
+from vrobot_sim.kernels.compiling import helper, hot_kernel
+from vrobot_sim.kernels.convex import Probe, cross, grow, into, out_of, scaled
+from vrobot_sim.kernels.frames import place_body, placed_frame
+from vrobot_sim.kernels.grid import around, find_bodies, find_solids
+from vrobot_sim.kernels.hits import Vector, dot, hit_shape
+from vrobot_sim.kernels.noise import normal
+from vrobot_sim.kernels.rays import blend, half_size, offset_from, plane_of, unturn
+from vrobot_sim.kernels.records import Floats, Record, Scene
+
+RAY = -1
+"""A probe besides BOX and CONE. Its size is its unit direction."""
+STANDARD_GRAVITY = 9.80665
+
+
+@hot_kernel
+def find_touches(
+    scene: Scene, own_body: int, frame: int, shape: int, size: Vector, most: float, categories: int, out: Floats
+) -> int:
+    """Grow a probe from a frame to a scale of `most`, which for a ray or a cone is its length.
+
+    Write a row for each solid that it touches: the scale at that moment, the category, and the body or -1. Return how
+    many there are. Bit n of `categories` asks for the category n.
+    """
+    probe = shape, size, plane_of(placed_frame(scene, own_body, frame)["pose"])
+    x, y, _ = probe[2][0]
+    radius = most * math.sqrt(dot(size, size))
+    fixed_end, count = find_solids(scene, around(x, y, radius), 0), 0
+    for found in range(find_bodies(scene, around(x, y, radius), fixed_end, own_body)):
+        first = scene.found[found]
+        body, end = -1, first + 1
+        if found >= fixed_end:
+            body, record = first, scene.bodies[first]
+            if not (categories >> record["category"]) & 1:
+                continue
+            place_body(scene, body)
+            first, end = record["first_solid"], record["first_solid"] + record["solid_count"]
+        for solid in scene.solids[first:end]:
+            scale = _touch(probe, solid, most, radius) if (categories >> solid["category"]) & 1 else math.inf
+            if scale <= most:
+                out[count, 0], out[count, 1], out[count, 2] = scale, solid["category"], body
+                count += 1
+    return count
+
+
+@helper
+def _touch(probe: Probe, solid: Record, most: float, radius: float) -> float:
+    shape, size, plane = probe
+    pose = solid["pose"]
+    offset = offset_from(pose, plane[0])
+    if dot(offset, offset) > (radius + solid["bound"]) ** 2:
+        return math.inf
+    own = unturn(pose, offset), unturn(pose, plane[1]), unturn(pose, plane[2]), unturn(pose, plane[3])
+    if shape == RAY:
+        return hit_shape(solid["shape"], own[0], out_of(own, size), half_size(solid))
+    return grow((shape, size, own), (solid["shape"], half_size(solid)), most)
+
+
+@hot_kernel
+def feel_motion(scene: Scene, index: int, frame: int, period: float) -> tuple[Vector, Vector]:
+    """Return a frame's angular velocity, and its acceleration less that of gravity, along its own axes.
+
+    It works inwards to the base, adding at each joint what that joint does to the motion so far.
+    """
+    body, own = scene.bodies[index], plane_of(placed_frame(scene, index, frame)["pose"])
+    spin = velocity = acceleration = (0.0, 0.0, 0.0)
+    while frame > 0:
+        link = scene.frames[body["first_frame"] + frame]
+        frame = link["parent"]
+        if link["joint"] < 0:
+            continue
+        joint = scene.joints[body["first_joint"] + link["joint"]]
+        axis = out_of(plane_of(link["pose"]), (link["axis"][0], link["axis"][1], link["axis"][2]))
+        rate = scaled(axis, joint["velocity"])
+        change = scaled(axis, (joint["velocity"] - joint["previous_velocity"]) / period)
+        if link["slides"]:
+            velocity, acceleration = _sum(velocity, rate), _sum(acceleration, change)
+        else:
+            lever = offset_from(link["pose"], own[0])
+            acceleration = _sum(acceleration, _swing(rate, change, lever, velocity))
+            spin, velocity = _sum(spin, rate), _sum(velocity, cross(rate, lever))
+
+    base, twist, before = scene.frames[body["first_frame"]]["pose"], body["twist"], body["previous_twist"]
+    rate, change = (0.0, 0.0, twist[2]), (0.0, 0.0, (twist[2] - before[2]) / period)
+    forward = (twist[0] - before[0]) / period - twist[2] * twist[1]
+    left = (twist[1] - before[1]) / period + twist[2] * twist[0]
+    acceleration = _sum(acceleration, _swing(rate, change, offset_from(base, own[0]), velocity))
+    acceleration = _sum(acceleration, out_of(plane_of(base), (forward, left, STANDARD_GRAVITY)))
+    return into(own, _sum(spin, rate)), into(own, acceleration)
+
+
+@helper
+def _sum(a: Vector, b: Vector) -> Vector:
+    return blend(a, 1.0, b, 1.0)
+
+
+@helper
+def _swing(rate: Vector, change: Vector, lever: Vector, velocity: Vector) -> Vector:
+    """Return the Euler, centripetal and Coriolis accelerations of a point that moves on something that turns."""
+    return _sum(cross(change, lever), cross(rate, blend(cross(rate, lever), 1.0, velocity, 2.0)))
+
+
+@hot_kernel
+def draw_normal(key: int, step: int, index: int) -> float:
+    return normal(key, step, index)

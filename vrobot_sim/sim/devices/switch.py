@@ -1,0 +1,44 @@
+"""What buttons and contact switches have in common."""
+
+from abc import abstractmethod
+from collections.abc import Sequence
+from typing import TypeVar
+
+from vrobot_sim.design.device import WiredSpec
+from vrobot_sim.design.model import setting
+from vrobot_sim.design.units import Distance, Rate
+from vrobot_sim.sim.devices.base import Device, Output
+
+
+class SwitchSpec(WiredSpec):
+    """A device that is pressed or not."""
+
+    rate: Rate = setting("Messages a second on its topics.", 50)
+    pull_up: bool = setting("Its port is low while it is pressed, and high otherwise.", False)
+    noise: Distance = setting("The standard deviation of the distance at which something presses it.", 0)
+
+    answers = "digital"
+
+
+_Spec = TypeVar("_Spec", bound=SwitchSpec)
+
+
+class Switch(Device[_Spec]):
+    held_down = False
+    """Whether `set_button` presses it."""
+
+    @property
+    def outputs(self) -> Sequence[Output]:
+        return [Output("pressed", bool, self.read)]
+
+    def read(self) -> bool:
+        return self.held_down or self._is_touched()
+
+    def answer(self) -> int:
+        return int(self.read() != self.spec.pull_up)
+
+    def reset(self) -> None:
+        self.held_down = False
+
+    @abstractmethod
+    def _is_touched(self) -> bool: ...
