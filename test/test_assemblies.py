@@ -201,6 +201,8 @@ def test_the_keys_of_another_packages_device_are_found_by_their_types():
         ({"ports": {"D5": "D6"}}, "['Right'].ports.D5", "does not use D5"),
         ({"ports": {"D1": "V1"}}, "['Right'].ports.D1", "D1 is a port of 'Roller', and 'V1' is not a port that can"),
         ({"ports": {"D1": "D2"}}, "['Right'].ports.D1", "both become D2"),
+        ({"ports": {"D1": "D7", "d1": "D8"}}, "['Right'].ports", "given twice"),
+        ({"parts": []}, "['Right'].parts", "Did you mean 'use'?"),
         ({"port_offset": 8}, "['Right'].port_offset", "moves ADC0 of 'Pot' too far"),
         ({"port_offset": -1}, "['Right'].port_offset", "moves D0 of 'Finger' too far"),
         ({}, "['Right'].use.devices['Pot'].port", "'Left Pot' answers on ADC0 already"),

@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 from builders import box, cart, cluttered_room, load, part, spinner, wheel
+from mechanisms import mistake_in
 from oracles import clearance, fixtures_of
 from vrobot_sim.design.files import read_design, templates
 from vrobot_sim.design.hints import robot_hints, world_hints
@@ -126,3 +127,8 @@ def test_a_hint_about_an_assemblys_file_is_given_once_at_its_own_line(tmp_path):
     (path := tmp_path / "lift.yaml").write_text(f"vrobot: 1\nassembly:\n  parts: [{lift}]")
     (hint,) = hints({"robot": {"assemblies": [{"name": name, "use": path} for name in "AB"]}})
     assert hint.startswith(f"{path}:3: assembly.parts['Lift'].joint.slide.drive: with no calibration")
+
+
+def test_habits_that_cannot_load_are_told_how_to_write_it():
+    assert "Remove the quotes" in mistake_in({"footprint": "[[0.3, 0.2], [-0.3, 0.2], [0, -0.2]]"}).message
+    assert "Write wheel: {type: omni}." in mistake_in({"parts": [part("A") | {"wheel": "Omni"}]}).message

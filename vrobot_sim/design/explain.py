@@ -133,6 +133,8 @@ def _plain_words(details: ErrorDetails) -> str:
         return f"{quote(given)} is not a choice here. {suggest(given, choices)}"
     if kind == "too_short":
         return f"expected at least {context['min_length']} items, not {context['actual_length']}."
+    if kind == "tuple_type" and isinstance(given, str) and given.startswith("["):  # as Nav2 writes a footprint
+        return f"expected a list, not the text {quote(given)}. Remove the quotes."
     if expected := _EXPECTED.get(kind.partition("_")[0]):
         return f"expected {expected}, not {quote(given)}."
     if "error" in context:

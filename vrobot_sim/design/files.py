@@ -148,7 +148,7 @@ class _Reader:
 
 def path_from(file: Path | None, name: str) -> Path:
     """Return the path that a file names, with either kind of slash. Python data names paths from the working folder."""
-    return (file.parent if file else Path()) / os.path.expanduser(name.replace("\\", "/"))
+    return (file.parent if file else Path()) / os.path.expanduser(name.strip().replace("\\", "/"))
 
 
 def templates(kind: Kind) -> dict[str, Path]:

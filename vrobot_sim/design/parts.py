@@ -7,7 +7,7 @@ from pydantic import BeforeValidator, TypeAdapter, model_validator
 from vrobot_sim.design.compound import BallJoint, CompoundJoint, PistonJoint
 from vrobot_sim.design.drives import DriveSpec
 from vrobot_sim.design.joints import ContinuousJoint, FixedJoint, MovingJoint, PrismaticJoint, RevoluteJoint
-from vrobot_sim.design.model import ByType, InvalidValueError, Model, setting
+from vrobot_sim.design.model import ByType, InvalidValueError, Model, fold, setting
 from vrobot_sim.design.shapes import Box, Shape
 from vrobot_sim.design.units import ANGLE, Quantity, Size
 from vrobot_sim.design.values import Name
@@ -38,6 +38,8 @@ class Wheel(Model):
 
 
 def _wheel_or_flag(given: object) -> object:
+    if fold(given) in ("plain", "mecanum", "omni"):
+        raise InvalidValueError(f"a wheel's type is one of its settings. Write wheel: {{type: {fold(given)}}}.")
     if isinstance(given, bool | str):
         return {} if TypeAdapter(bool).validate_python(given) else None
     return given

@@ -1,11 +1,11 @@
 """Moves an assembly's drives and devices to other ports and boards."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from string import digits
 from typing import Annotated, TypeVar
 
-from pydantic import PlainValidator, WithJsonSchema
+from pydantic import PlainValidator, WithJsonSchema, field_validator
 
 from vrobot_sim.design.device import DeviceSpec
 from vrobot_sim.design.drives import MotorSpec
@@ -42,6 +42,14 @@ class Rewiring(Model):
     port_offset: Annotated[int, Quantity(whole=True)] = setting("Added to the number of each of its other ports.", 0)
     first_board: BoardNumber = setting("Added to its board numbers.", 0)
     invert_motors: bool = setting("Flip `invert` in each of its motors, as on the far side of a real robot.", False)
+
+    @field_validator("ports", mode="wrap")
+    @classmethod
+    def _check_each_once(cls, given: object, validate: Callable[[object], dict[str, str]]) -> dict[str, str]:
+        ports = validate(given)
+        if isinstance(given, Mapping) and len(given) > len(ports):
+            raise InvalidValueError("a port is given twice, in different spellings. Keep one.")
+        return ports
 
     def rewire(self, parts: Sequence[Part], devices: Sequence[DeviceSpec]) -> tuple[list[Part], list[DeviceSpec]]:
         own = [port for wired in (*parts, *devices) for port in ports_of(wired)]

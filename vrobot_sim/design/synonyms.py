@@ -10,7 +10,7 @@ _OTHER_WORDS = {
     "devices": "sensors sensor cameras camera lidars lidar",
     "assembly": "macro module component subassembly",
     "assemblies": "assembly include includes macros modules subassemblies",
-    "use": "file path include import from src source template design model robot assembly",
+    "use": "file path include import from src source template design model robot assembly parts devices",
     "mirror": "mirrored reflect flip",
     "ports": "port pins port_map remap",
     "port_offset": "offset first_port",
