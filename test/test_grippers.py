@@ -102,7 +102,7 @@ def test_it_polls_only_while_it_could_take_something():
     assert timers
     sim.remove_robot("robot")
     assert not timers
-    assert sim.world.pieces[1].held_by is None
+    assert (sim.world.pieces[1].held_by, sim.world.pieces[1].pose) == (None, (0.2, 0, 0))
     for sim in (holding(), holding(invert=True)):
         sim.step()
         assert not sim._context.timers.deadlines

@@ -57,6 +57,6 @@ class Fleet:
         rig = look_up(self.rigs, name, "robot")
         rig.disconnect()
         del self.rigs[rig.name]
-        self._context.stage.remove(rig.body)
+        with self._context.pieces.left_behind(rig.name):
+            self._context.stage.remove(rig.body)
         self._as_lined_up, self.revision = False, self.revision + 1
-        self._context.pieces.drop_all(rig.name)

@@ -1,7 +1,8 @@
 """The loose pieces of a running world, and who holds which."""
 
 import math
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -111,10 +112,13 @@ class Pieces:
             self._stage.put(piece.body, self._stage.nearest_clear_pose(piece.body, pose, _SEARCH_STEP) or pose)
             self._let_go(piece)
 
-    def drop_all(self, robot: str) -> None:
-        """Leave what a robot holds at the nearest clear places."""
-        for piece in self.held_by(robot):
-            self.drop(piece, self.place(piece)[0])
+    @contextmanager
+    def left_behind(self, robot: str) -> Iterator[None]:
+        """Note where a robot holds its pieces, and drop them there once it has been moved or removed."""
+        places = {piece: self.place(piece)[0] for piece in self.held_by(robot)}
+        yield
+        for piece, pose in places.items():
+            self.drop(piece, pose)
 
     def place(self, piece: LoosePiece) -> tuple[Pose, float]:
         """Return where a piece is, and the height of its centre."""

@@ -114,11 +114,8 @@ class Rig:
         return clear
 
     def reset(self, pose: Pose) -> None:
-        pieces = self.context.pieces
-        held = [(piece, pieces.place(piece)[0]) for piece in pieces.held_by(self.name)]
-        self.context.stage.put(self.body, pose)
-        for piece, place in held:
-            pieces.drop(piece, place)
+        with self.context.pieces.left_behind(self.name):
+            self.context.stage.put(self.body, pose)
         self.wiring.release_ports()
         for joint in self.joints.values():
             joint.reset()
