@@ -24,7 +24,7 @@ class DeviceSpec(Model):
     part: Name | None = setting("The part that carries it. By default the base.", None)
     position: Position = setting("Where it is, measured from the part's joint.", [0, 0, 0])
     rotation: Rotation = setting("How it is turned.", [0, 0, 0])
-    rate: Rate = setting("Messages a second on its topics.", 10)
+    rate: Rate = setting("Messages a second on its topics.", 25)
 
     extra_frames: ClassVar[Mapping[str, Rotation]] = {}
     """Further frames at the same place: the ending of each name, and its rotation in radians."""

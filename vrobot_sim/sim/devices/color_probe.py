@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import Annotated, Literal
 
 from vrobot_sim.design.model import setting
-from vrobot_sim.design.units import Distance, Quantity, Rate, Size
+from vrobot_sim.design.units import Distance, Quantity, Size
 from vrobot_sim.design.values import Kind, Name
 from vrobot_sim.sim.devices.analog import CountNoise
 from vrobot_sim.sim.devices.base import Device, Output
@@ -24,7 +24,6 @@ class ColorProbeSpec(WatcherSpec):
     """A sensor of the colour of the nearest piece whose surface is within its range and cone."""
 
     type: Literal["color_probe"] = "color_probe"
-    rate: Rate = setting("Messages a second on its topics.", 25)
     max_range: Size = setting("It sees no piece that is further.", "6 in")
     cone: Cone = setting("The whole angle within which it sees. 0 is one ray.", 60)
     colors: dict[Kind, _Counts] = setting(

@@ -6,7 +6,7 @@ from typing import Annotated, Literal
 
 from vrobot_sim.design.device import DeviceSpec
 from vrobot_sim.design.model import setting
-from vrobot_sim.design.units import ANGLE, Distance, Length, Quantity
+from vrobot_sim.design.units import ANGLE, Distance, Length, Quantity, Rate
 from vrobot_sim.sim.devices.base import Device, Output
 from vrobot_sim.sim.readings import Fix, WorldPoint
 from vrobot_sim.sim.results import GpsReading
@@ -22,6 +22,7 @@ class GpsSpec(DeviceSpec):
     """A GPS receiver: its position in the world, and on an Earth where +X is east and +Y is north."""
 
     type: Literal["gps"] = "gps"
+    rate: Rate = setting("Messages a second on its topics.", 10)
     latitude: Annotated[float, Quantity(ANGLE, least=-90, most=90)] = setting("That of the floor's centre.", 0)
     longitude: Annotated[float, Quantity(ANGLE, least=-180, most=180)] = setting("That of the floor's centre.", 0)
     altitude: Length = setting("The height of the floor's centre above the WGS 84 ellipsoid.", 0)

@@ -7,7 +7,7 @@ from typing import Annotated, ClassVar, TypeVar
 
 from vrobot_sim.design.device import RangingSpec
 from vrobot_sim.design.model import setting
-from vrobot_sim.design.units import ANGLE, Distance, Quantity, Rate
+from vrobot_sim.design.units import ANGLE, Distance, Quantity
 from vrobot_sim.sim.devices.base import Device, DistanceSensor, Output
 from vrobot_sim.sim.readings import Range
 from vrobot_sim.sim.results import RangeReading
@@ -18,7 +18,6 @@ Cone = Annotated[float, Quantity(ANGLE, least=0, most=180)]
 class RangerSpec(RangingSpec):
     """A sensor of the distance to the nearest thing in front of it."""
 
-    rate: Rate = setting("Messages a second on its topics.", 25)
     min_range: Distance = setting("Its Range message says -inf for anything nearer.", 0)
     cone: Cone = setting("The whole angle within which it sees. 0 is one ray.", 0)
     noise: Distance = setting("The standard deviation of the distance.", 0)

@@ -6,14 +6,13 @@ from typing import TypeVar
 
 from vrobot_sim.design.device import WiredSpec
 from vrobot_sim.design.model import setting
-from vrobot_sim.design.units import Distance, Rate
+from vrobot_sim.design.units import Distance
 from vrobot_sim.sim.devices.base import Device, Output
 
 
 class SwitchSpec(WiredSpec):
     """A device that is pressed or not."""
 
-    rate: Rate = setting("Messages a second on its topics.", 50)
     pull_up: bool = setting("Its port is low while it is pressed, and high otherwise.", False)
     noise: Distance = setting("The standard deviation of the distance at which something presses it.", 0)
 
