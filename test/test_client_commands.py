@@ -25,7 +25,7 @@ PILLAR = {"type": "cylinder", "position": [1000, 500], "diameter": 400, "height"
 YARD = {"floor": {"size": [4000, 2000]}, "start": {"position": [-1000, -400], "heading": 40}, "obstacles": [PILLAR]}
 OTHER_PUBLISHER = """
 import sys, rclpy, geometry_msgs.msg
-rclpy.init()
+rclpy.init(signal_handler_options=rclpy.SignalHandlerOptions.NO)  # Kilted's handler can miss a SIGTERM
 node = rclpy.create_node("other")
 publisher = node.create_publisher(getattr(geometry_msgs.msg, sys.argv[1]), "cmd_vel", 1)
 while not publisher.get_subscription_count():

@@ -173,6 +173,12 @@ def test_a_failure_is_a_code_and_a_sentence_and_changes_nothing(probe, service, 
     assert probe.ask("/sim/get_world") == before
 
 
+def test_a_sentence_that_lists_a_file_whose_name_is_no_text_still_arrives(probe, tmp_path):
+    (tmp_path / "caf\udce9.yaml").touch()
+    answer = probe.ask("/sim/add_robot", expect="BAD_DESIGN", design=str(tmp_path / "cafe.yaml"))
+    assert "Choose from: caf?.yaml" in answer.result.message
+
+
 def test_vrobot_call_takes_negative_numbers_and_prints_for_people_or_as_json(vrobot_call):
     assert vrobot_call("set_pose", "-1", "-2.5e-1", "-.5") == ""
     assert vrobot_call("get_pose") == "x: -1\ny: -0.25\nyaw: -0.5\n"

@@ -185,6 +185,21 @@ def test_a_namespace_that_a_reset_hands_back_serves_its_first_robot(probe):
     drive(probe, "/crab", 0.1)
 
 
+def test_a_robot_can_come_and_go_in_the_middle_of_its_traffic(probe):
+    assert probe.call("/sim/resume").success
+    probe.ask("/sim/add_robot", design="rover", name="visitor", pose=[1.0, -2.0])
+    odometry, send = probe.listen("/visitor/odom", ODOMETRY), probe.publisher("/visitor/cmd_vel", TWIST + "Stamped")
+    for _ in range(10):
+        for _ in range(20):
+            send()
+        probe.ask("/sim/remove_robot", name="visitor")
+        probe.ask("/sim/add_robot", design="rover", name="visitor", pose=[1.0, -2.0])
+    message = ros_type(TWIST + "Stamped")()
+    message.twist.linear.x = 0.1
+    probe.until(lambda: send(message) or odometry[-1].twist.twist.linear.x > 0)
+    assert endpoints(probe, "/visitor") == (1, 1)
+
+
 def test_the_world_is_changed_and_listed(probe):
     drum = "{type: cylinder, diameter: 200, height: 1 m, position: [1 m, -1 m], color: [1, 2, 3]}"
     assert probe.ask("/sim/add_obstacle", design=drum).name == "obstacle 2"

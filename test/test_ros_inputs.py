@@ -201,6 +201,9 @@ def test_sim_node_takes_its_settings_as_parameters(ros_env):
     parameters = ["-p", "robot:=empty", "-p", "state_rate:=4", "-p", "speed:=2.5", "-p", "use_sim_time:=true"]
     with probing(ros_env, *parameters, "-r", "__ns:=/lab", program=SIM_NODE) as probe:
         assert "base_plate" in probe.listen("/lab/robot_description", "std_msgs/msg/String", latched=True)[0].data
+        assert probe.ask("/sim/get_robots").robots[0].ros_namespace == "/lab"
+        assert probe.ask("/sim/add_robot", design="empty", name="b", pose=[1.0, 1.0]).robot.ros_namespace == "/lab/b"
+        assert probe.ask("/lab/b/get_x").value == 1
         clock = probe.listen("/clock", "rosgraph_msgs/msg/Clock")
         probe.after(clock, 1)
         assert stamp_of(clock[-1]) - stamp_of(clock[-2]) == 250_000_000

@@ -71,6 +71,26 @@ def test_a_paused_runner_serves_commands_in_order_and_takes_no_step():
     assert (sim.robot.get_joint("Left"), sim.robot.get_joint("Right"), sim.time) == (0, pytest.approx(720), 1)
 
 
+def test_steps_by_hand_are_seen_by_observers_and_count_towards_the_duration():
+    sim = load(cart())
+    runner = Runner(sim, paused=True)
+    runner.observers.append(watcher := Watcher(sim, 7))
+    first, second = runner.call(lambda: runner.step(20)), runner.call(lambda: runner.step(500))
+    runner.run(0.3)
+    assert (first.result(0), second.result(0)) == (200_000_000, 300_000_000)
+    assert watcher.seen == [0, 7, 14, 21, 28]
+
+
+def test_a_stop_cuts_steps_by_hand_short():
+    sim = load(cart())
+    runner = Runner(sim, paused=True)
+    sim._context.timers.set(runner.stop, 50)
+    stepping = runner.call(lambda: runner.step(100_000))
+    runner.run()
+    assert "shutting down" in str(stepping.exception(0))
+    assert sim.step_count < 1000
+
+
 def cmd_vel(sim, timeout):
     return Command(
         "cmd_vel", {"robot": next(iter(sim.robots)), "forward": 0.1, "sideways": 0, "turn": 0, "timeout": timeout}

@@ -20,7 +20,8 @@ _NUMPY_NAMES = {"byte": "uint8", "char": "uint8"}
 @cache
 def _store() -> Typestore:
     """Return the standard types, and those of vrobot_msgs from the files that ROS builds them from."""
-    store, own = get_typestore(Stores.ROS2_JAZZY), {}
+    store = get_typestore(Stores.ROS2_JAZZY)
+    own: dict[str, Any] = {}
     for path in sorted((share_dir() / "vrobot_msgs" / "msg").glob("*.msg")):
         own |= get_types_from_msg(path.read_text(encoding="utf-8"), f"vrobot_msgs/msg/{path.stem}")
     store.register(own)

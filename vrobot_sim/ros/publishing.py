@@ -1,9 +1,9 @@
 """Putting a simulation's messages on the ROS graph."""
 
-import time
 from typing import Any
 
 from rclpy.event_handler import PublisherEventCallbacks
+from rclpy.impl.implementation_singleton import rclpy_implementation
 from rclpy.node import Node
 from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
 
@@ -12,7 +12,8 @@ from vrobot_sim.messages.outputs import CLOCK, MARKERS, Topic
 from vrobot_sim.ros.chores import Chore
 from vrobot_sim.ros.spinning import interface
 
-_BETWEEN_MARKERS = 0.05
+_MARKERS_SHARE_OF_TIME = 0.1
+_BETWEEN_MARKERS = 0.08
 """Wall seconds. At any speed, changes to the markers must come no faster than a subscriber can take them all."""
 
 
@@ -35,7 +36,7 @@ class Publishers:
         self._census = Chore(self._count_audience)
         self._last_sent: dict[str, bytes] = {}
         self._marker_matches = self._marker_matches_greeted = 0
-        self._markers_rested_at = 0.0
+        self._marking = Chore(self._publish_markers, _MARKERS_SHARE_OF_TIME, _BETWEEN_MARKERS)
         self._match_topics()
 
     def follow_fleet(self) -> None:
@@ -49,6 +50,7 @@ class Publishers:
     def observe(self) -> None:
         self._census.do_if_rested()
         self._publish(self._feed.due(self._is_wanted))
+        self._marking.do_if_rested()
 
     def idle(self, changed: bool) -> None:
         """While time stands still, keep subscribers up to date with the present.
@@ -60,8 +62,7 @@ class Publishers:
         self.follow_fleet()
         before = self._audience
         self._census.do()
-        repeats = {name for name, count in self._audience.items() if count > before.get(name, 0)}
-        repeats |= {CLOCK, MARKERS.name}
+        repeats = {name for name, count in self._audience.items() if count > before.get(name, 0)} | {CLOCK}
 
         def wanted(topic: Topic) -> bool:
             return self._is_wanted(topic) and (changed or topic.name in repeats or topic in self._feed.state_topics)
@@ -71,6 +72,7 @@ class Publishers:
             for topic, data in self._feed.present(wanted)
             if topic.name in repeats or data != self._last_sent.get(topic.name)
         )
+        self._marking.do_if_rested()
 
     def _match_topics(self) -> None:
         """A topic that is still there keeps its publisher, so that a reset costs nobody a connection."""
@@ -94,19 +96,24 @@ class Publishers:
         self._marker_matches = status.total_count
 
     def _is_wanted(self, topic: Topic) -> bool:
-        return topic.name in self._audience and (topic is not MARKERS or self._prepare_markers())
+        """Markers are left out, because they go by the wall clock."""
+        return topic.name in self._audience and topic is not MARKERS
 
-    def _prepare_markers(self) -> bool:
-        """Return whether markers may go out now. If they have a newcomer, it will be the whole world."""
-        if (now := time.monotonic()) < self._markers_rested_at:
-            return False
-        self._markers_rested_at = now + _BETWEEN_MARKERS
+    def _publish_markers(self) -> None:
+        """Send what has changed, or the whole world if there is a newcomer."""
+        if MARKERS.name not in self._audience:
+            return
         if self._marker_matches_greeted != (matches := self._marker_matches):
             self._marker_matches_greeted = matches
             self._feed.markers.start_again()
-        return True
+        self._publish(self._feed.present(lambda topic: topic is MARKERS))
 
     def _publish(self, messages: Messages) -> None:
         for topic, data in messages:
-            self._publishers[topic].publish(data)
-            self._last_sent[topic.name] = data
+            try:
+                self._publishers[topic].publish(data)
+            except rclpy_implementation.RCLError:  # Fast DDS 3 refuses a message while all of its buffers are in use.
+                warning = f"A message on {topic.name} was dropped, because a subscriber is not keeping up."
+                self._node.get_logger().warning(warning, once=True)
+            else:
+                self._last_sent[topic.name] = data

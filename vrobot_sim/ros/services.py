@@ -10,6 +10,7 @@ from vrobot_msgs.msg import Result
 from vrobot_sim.errors import DesignError, UnknownNameError, VrobotError
 from vrobot_sim.ros.fields import fill, to_data
 from vrobot_sim.ros.spinning import interface
+from vrobot_sim.sim.body import Pose
 from vrobot_sim.sim.calls import TIME_CALLS, TRIGGER, Call
 from vrobot_sim.sim.commands import Command, WrongTypeError
 from vrobot_sim.sim.jobs import ShuttingDownError
@@ -46,7 +47,8 @@ def _respond(node: Node, call: Call, carry_out: Perform, request: Any, response:
     try:
         fields = _response_fields(call, carry_out(call, _arguments(call, request)))
     except VrobotError as error:
-        code, sentence = next(code for kind, code in _CODES if isinstance(error, kind)), str(error)
+        code = next(code for kind, code in _CODES if isinstance(error, kind))
+        sentence = str(error).encode(errors="replace").decode()  # It may list files whose names are not UTF-8.
     else:
         for robot in [fields["robot"]] if "robot" in fields else fields.get("robots", []):
             robot["ros_namespace"] = f"{node.get_namespace().rstrip('/')}/{robot['ros_namespace']}".rstrip("/")
@@ -65,5 +67,5 @@ def _arguments(call: Call, request: Any) -> dict[str, Any]:
 def _response_fields(call: Call, answer: Any) -> Mapping[str, Any]:
     if call.answer:
         return {call.answer: answer}
-    fields: Mapping[str, Any] = answer._asdict() if isinstance(answer, tuple) else answer or {}
+    fields: Mapping[str, Any] = answer._asdict() if isinstance(answer, Pose) else answer or {}
     return fields
