@@ -194,3 +194,14 @@ def test_a_car_brakes_within_its_limit():
     sim.robot.drive(0)
     sim.run(3)
     assert sim.robot.get_x() == pytest.approx(0.4 * 3)
+
+
+def test_a_car_is_steered_through_a_chain_of_mimics_from_a_servo_horn():
+    robot = car(linked=True)
+    horn = {"type": "revolute", "min": -40, "max": 60, "top_speed": 1e6}
+    robot["parts"][0] |= {"drive": None}
+    robot["parts"][0]["joint"] |= {"mimic": {"part": "Horn", "multiplier": -0.5, "offset": 5}}
+    robot["parts"].append({"name": "Horn", "joint": horn | {"home": 10}, "drive": {"type": "servo", "port": "D2"}})
+    for turn, angle in ((0.2, math.atan(0.3)), (9, math.radians(25)), (-9, math.radians(-25))):
+        joints = driven(robot, 0.2, turn).robot.joint_states
+        assert (joints["Left Knuckle"], joints["Right Knuckle"]) == pytest.approx((angle, angle))

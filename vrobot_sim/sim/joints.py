@@ -36,9 +36,18 @@ class Joint:
 
     @property
     def reach(self) -> tuple[float, float]:
-        """The lowest and highest position that a command can take it to."""
-        low, high = self.drive.reach() if isinstance(self.drive, Servo) else self.spec.limits
+        """The lowest and highest position that a command can take it to, through its leader if it has one."""
+        if self.leader is None:
+            low, high = self.drive.reach() if isinstance(self.drive, Servo) else self.spec.limits
+        else:
+            multiplier, offset = self.spec.mimicry(self.leader.spec)
+            low, high = sorted(offset + (multiplier and multiplier * end) for end in self.leader.reach)
         return self._limit(low), self._limit(high)
+
+    @property
+    def first_leader(self) -> "Joint":
+        """The joint at the head of its chain of mimics, which may be itself."""
+        return self.leader.first_leader if self.leader else self
 
     @property
     def position(self) -> float:
@@ -62,6 +71,15 @@ class Joint:
             send(self.drive.writes_for(position))
         else:
             self._head_for(Motion(position, self.spec.top_speed))
+
+    def lead_to(self, position: float) -> None:
+        """Command whichever position of the first leader brings this joint to the given one."""
+        if self.leader is None:
+            self.command_position(position)
+            return
+        multiplier, offset = self.spec.mimicry(self.leader.spec)
+        if multiplier:
+            self.leader.lead_to((position - offset) / multiplier)
 
     def command_velocity(self, velocity: float) -> None:
         """Keep moving: through the ports of a motor, and otherwise past the drive."""

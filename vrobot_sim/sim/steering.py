@@ -41,7 +41,7 @@ class Steerer:
         self._wheelbase = wheelbase
         together = defaultdict(list)
         for link in wheelbase.steering:
-            leader = joints[link].leader or joints[link]
+            leader = joints[link].first_leader
             together[leader.drive.ports["port"] if isinstance(leader.drive, Servo) else leader].append(link)
         self._linkages = []
         self._linkage_of: dict[int, _Linkage] = {}
@@ -59,9 +59,8 @@ class Steerer:
 
     def steer(self, curvature: float) -> None:
         for linkage in self._linkages:
-            for joint, place in linkage.joints:
-                if joint.leader is None:
-                    joint.command_position(place.straight + place.sign * linkage.angle(curvature))
+            joint, place = min(linkage.joints, key=lambda pair: pair[0].leader is not None)
+            joint.lead_to(place.straight + place.sign * linkage.angle(curvature))
 
     def spins(self, forward: float, curvature: float) -> list[float]:
         return [forward * self._rim_speed(wheel, curvature) / wheel.radius for wheel in self._wheelbase.wheels]
