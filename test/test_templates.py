@@ -15,10 +15,10 @@ CONFIG = Path(__file__).parents[1] / "config"
 @pytest.mark.parametrize("world", sorted(path.stem for path in CONFIG.glob("worlds/*.yaml")))
 def test_every_robot_stands_still_in_every_world_without_a_warning(robot, world, caplog):
     sim = Simulation.load(robot, world=world)
-    start = sim.robot.get_pose()
+    starts = {name: each.get_pose() for name, each in sim.robots.items()}
     sim.run(1)
-    assert sim.robot.get_pose() == start
-    assert list(sim.robots) == [robot]
+    assert {name: each.get_pose() for name, each in sim.robots.items()} == starts
+    assert list(sim.robots) == (["a", "b", "c"] if world == "yard" else [robot])
     assert not caplog.records
 
 
@@ -77,6 +77,51 @@ def test_the_rover_still_sees_a_wall_that_has_stopped_it():
     sim.robot.drive(0.5)
     sim.run(10)
     assert sim.robot.get_lidar_scan()[180] == pytest.approx(0.12)
+
+
+def test_the_rovers_small_devices_are_on_d4_d5_and_d6():
+    sim = Simulation.load("rover", world="room")
+    robot, board = sim.robot, sim.board(0)
+    assert (board.get_ping("D4"), board.get_digital("D5")) == (255, False)
+    robot.set_pose(2.88, 0)
+    board.set_pwm("D6", 40)
+    assert (board.get_ping("D4"), board.get_digital("D5"), robot.get_led("LED")) == (4, True, 0.4)
+    assert robot.read("IMU").linear_acceleration == pytest.approx((0, 0, 9.80665))
+
+
+def test_the_arm_reaches_where_its_lengths_say():
+    robot = Simulation.load("arm", world="desk").robot
+    turn, *bends = 30, 20, 50, -15
+    for part, angle in zip(("Turntable", "Shoulder", "Elbow", "Wrist"), (turn, *bends), strict=True):
+        robot.set_joint(part, angle)
+    wrist = 0.15 * np.exp(1j * math.radians(bends[0])) + 0.12 * np.exp(1j * math.radians(bends[0] + bends[1]))
+    across = wrist.imag * np.exp(1j * math.radians(turn))
+    assert robot.get_frame("Wrist")[:3, 3] == pytest.approx((across.real, across.imag, 0.07 + wrist.real))
+
+
+def test_the_arms_fingers_slide_22_mm_on_d4_and_its_shoulder_reports_on_adc0():
+    sim = Simulation.load("arm", world="desk")
+    robot, board = sim.robot, sim.board(0)
+
+    def gap():
+        return robot.get_frame("Left Finger")[1, 3] - robot.get_frame("Right Finger")[1, 3]
+
+    wide = gap()
+    board.set_servo("D4", 180)
+    board.set_servo("D1", 180)
+    sim.run(1)
+    assert (wide - gap(), board.get_adc("ADC0")) == (pytest.approx(0.044), 4095)
+
+
+def test_the_mecanum_robot_slides_sideways_and_its_encoders_count_in_an_x():
+    sim = Simulation.load("mecanum", world="field")
+    sim.robot.drive(0, sideways=0.3)
+    sim.run(1)
+    assert sim.robot.get_pose() == pytest.approx((0, 0.3, 0), abs=1e-9)
+    corners = ("Front Left", "Front Right", "Rear Left", "Rear Right")
+    ticks = 537.7 * 0.3 / (math.pi * 0.096)
+    counts = [sim.robot.read(f"{corner} Encoder").ticks for corner in corners]
+    assert counts == pytest.approx([-ticks, ticks, ticks, -ticks], abs=1)
 
 
 def test_the_empty_robot_is_a_plate_with_nothing_to_drive():

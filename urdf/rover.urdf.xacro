@@ -103,4 +103,10 @@
   <xacro:fixed name="lidar_housing" parent="chassis" xyz="0 0 0.12"/>
 
   <xacro:frame name="lidar" parent="lidar_housing"/>
+
+  <!-- The small devices -->
+  <xacro:frame name="sonar" parent="pan" xyz="0.015 0 0.017"/>
+  <xacro:frame name="bumper" parent="chassis" xyz="0.095 0 0"/>
+  <xacro:frame name="led" parent="chassis" xyz="-0.075 0 ${deck}"/>
+  <xacro:frame name="imu" parent="chassis"/>
 </robot>

@@ -1,4 +1,4 @@
-# A two-wheeled rover with a lidar, and a camera on a pan and tilt head.
+# A two-wheeled rover with a lidar, a bumper, an LED and an IMU, and a camera and a sonar on a pan and tilt head.
 # Bare numbers are millimetres and degrees. +X is forward, +Y left and +Z up.
 vrobot: 1
 robot:
@@ -45,3 +45,7 @@ robot:
   devices:
     - {name: Lidar, type: lidar, part: Lidar Housing, beams: 360, rate: 10, min_range: 120, max_range: 12 m}
     - {name: Camera, type: camera, part: Tilt, position: [15, 0, 0], width: 640, height: 480, fov: 60, rate: 15, depth: true}
+    - {name: Sonar, type: ultrasonic, part: Pan, position: [15, 0, 17], port: D4}
+    - {name: Bumper, type: button, part: Chassis, position: [95, 0, 0], port: D5, bumper_range: 30}
+    - {name: LED, type: led, part: Chassis, position: [-75, 0, 25], port: D6, pwm: true}
+    - {name: IMU, type: imu, part: Chassis}
