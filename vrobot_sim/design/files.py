@@ -115,7 +115,7 @@ class _Reader:
     def validate(self, document: Document, path: Path | None, users: tuple[Path, ...] = ()) -> DesignFile:
         _check_version(document)
         read_assembly = partial(self._assembly, document, (*users, path) if path else users)
-        context = {"devices": self._device_specs, "read_assembly": read_assembly}
+        context = {"devices": self._device_specs, "read_assembly": read_assembly, "file": path}
         try:
             return DesignFile.model_validate(document.content, context=context)
         except ValidationError as error:

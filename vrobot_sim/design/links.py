@@ -46,6 +46,10 @@ class Link:
     design_name: str | None = None
     """The part or device whose frame this is."""
 
+    @property
+    def joint_name(self) -> str:
+        return self.name
+
     def parent_from_link(self, joint_position: float = 0.0) -> Transform:
         motion = np.eye(4)
         if self.joint is not None and self.joint.slides:

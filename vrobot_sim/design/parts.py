@@ -54,10 +54,15 @@ class Part(Model):
     )
     joint: JointSpec = setting("How it hangs from its parent.", {"type": "fixed"})
     shape: Shape | None = setting("What it looks like. Without one it is only a joint.", None)
+    shapes: tuple[Shape, ...] = setting("Further shapes, for a part that one cannot draw.", [])
     drive: DriveSpec | None = setting("What moves its joint.", None)
     wheel: Annotated[Wheel | None, BeforeValidator(_wheel_or_flag, json_schema_input_type=bool | Wheel | None)] = (
         setting("Make it a drive wheel: true, or the wheel's settings.", None)
     )
+
+    @property
+    def all_shapes(self) -> tuple[Shape, ...]:
+        return self.shapes if self.shape is None else (self.shape, *self.shapes)
 
     @property
     def wheel_radius(self) -> float | None:

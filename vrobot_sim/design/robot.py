@@ -14,7 +14,7 @@ from vrobot_sim.design.model import InvalidValueError, Model, setting
 from vrobot_sim.design.odometry import OdometrySpec
 from vrobot_sim.design.parts import Part
 from vrobot_sim.design.tree import Tree
-from vrobot_sim.design.units import ACCELERATION, TURN_ACCELERATION, Distance, Quantity
+from vrobot_sim.design.units import ACCELERATION, TURN_ACCELERATION, Distance, Quantity, Size
 from vrobot_sim.design.values import Name
 from vrobot_sim.design.wheels import Wheelbase, WheelError, find_wheelbase
 from vrobot_sim.errors import suggest
@@ -28,6 +28,9 @@ class RobotSpec(Model):
     name: Name = setting("What the robot is called.", "robot")
     footprint_radius: Distance = setting("The circle that obstacles stop. 0: it passes through everything.", 120)
     footprint: Polygon | None = setting("The [x, y] corners of a convex polygon, to use in place of the circle.", None)
+    footprint_height: Size | None = setting(
+        "It passes under any part of a mesh that is higher. By default its own height, with its joints at home.", None
+    )
     max_acceleration: Annotated[float, Quantity(ACCELERATION, above=0)] | None = setting(
         "How quickly its wheels can change its speed. By default at once.", None
     )

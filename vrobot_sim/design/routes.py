@@ -6,7 +6,8 @@ from collections.abc import Iterator
 from itertools import pairwise
 
 from vrobot_sim.design.movers import ActorSpec, Person
-from vrobot_sim.design.world import CylinderObstacle, Obstacle, WorldSpec
+from vrobot_sim.design.obstacles import CylinderObstacle, Obstacle
+from vrobot_sim.design.world import WorldSpec
 
 _GRAZE = 1e-9
 

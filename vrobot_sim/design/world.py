@@ -1,13 +1,12 @@
 """A world: a floor, what stands on it, and where the robot starts."""
 
-from typing import Annotated, Literal
-
 from pydantic import model_validator
 
-from vrobot_sim.design.model import ByType, InvalidValueError, Model, setting
+from vrobot_sim.design.model import InvalidValueError, Model, setting
 from vrobot_sim.design.movers import ActorSpec, PieceSpec
+from vrobot_sim.design.obstacles import Obstacle
 from vrobot_sim.design.units import Angle, FloorPosition, Rate, Size
-from vrobot_sim.design.values import BoardNumber, Color, Name
+from vrobot_sim.design.values import BoardNumber, Name
 
 
 class Floor(Model):
@@ -24,35 +23,6 @@ class Start(Model):
 
     position: FloorPosition = setting("X and Y, from the floor's centre.", [0, 0])
     heading: Angle = setting("The way that it faces, anticlockwise from +X.", 0)
-
-
-class _Obstacle(Model):
-    name: Name | None = setting("What commands call it. By default `obstacle 1`, and so on.", None)
-    position: FloorPosition = setting("X and Y of the centre of its base.", [0, 0])
-    heading: Angle = setting("How it is turned, anticlockwise.", 0)
-    color: Color = setting('A name, "#rrggbb" or [red, green, blue].', "#c08a4a")
-
-
-class BoxObstacle(_Obstacle):
-    """A box that stands on the floor."""
-
-    type: Literal["box"] = "box"
-    size: tuple[Size, Size, Size] = setting("Its extent along its own X and Y, and its height.")
-
-
-class CylinderObstacle(_Obstacle):
-    """An upright cylinder that stands on the floor."""
-
-    type: Literal["cylinder"] = "cylinder"
-    diameter: Size = setting("Its width.")
-    height: Size = setting("Its height.")
-
-    @property
-    def size(self) -> tuple[float, float, float]:
-        return self.diameter, self.diameter, self.height
-
-
-Obstacle = Annotated[BoxObstacle | CylinderObstacle, ByType()]
 
 
 class RobotEntry(Model):

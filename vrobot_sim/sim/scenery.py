@@ -7,7 +7,8 @@ from functools import cached_property
 
 import numpy as np
 
-from vrobot_sim.design.world import Floor, Obstacle
+from vrobot_sim.design.obstacles import Obstacle
+from vrobot_sim.design.world import Floor
 from vrobot_sim.kernels import records
 from vrobot_sim.kernels.records import Floats, Indexes, Records
 from vrobot_sim.sim.body import Pose

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 from vrobot_sim.design.files import read_item
 from vrobot_sim.design.movers import ActorSpec, PieceSpec
-from vrobot_sim.design.world import Obstacle as ObstacleSpec
+from vrobot_sim.design.obstacles import Obstacle as ObstacleSpec
 from vrobot_sim.design.world import WorldSpec
 from vrobot_sim.errors import CommandError
 from vrobot_sim.sim.actors import Walker, make_walker
