@@ -1,12 +1,14 @@
 """Reflects parts and devices from left to right.
 
 With M the reflection of Y, every frame F becomes M F M. That is right-handed again, keeps +X ahead and +Z up, and
-holds the mirror image of each shape, because every shape is symmetric about its own XZ plane.
+holds the mirror image of each shape, because every shape is symmetric about its own XZ plane. A mesh is not, so
+its scale along Y changes sign.
 """
 
 from vrobot_sim.design.device import DeviceSpec
 from vrobot_sim.design.joints import MovingJoint
 from vrobot_sim.design.links import Triple
+from vrobot_sim.design.meshes import Scale
 from vrobot_sim.design.parts import Part
 from vrobot_sim.design.rewriting import Rules, changed, rewrite
 from vrobot_sim.design.units import Position, Rotation
@@ -24,7 +26,7 @@ def _reflect_turns(turns: Triple) -> Triple:
     return 0.0 - x, y, 0.0 - z
 
 
-_RULES: Rules = ((Position, _reflect), (Axis, _reflect), (Rotation, _reflect_turns))
+_RULES: Rules = ((Position, _reflect), (Axis, _reflect), (Scale, _reflect), (Rotation, _reflect_turns))
 
 
 def mirror_device(device: DeviceSpec) -> DeviceSpec:

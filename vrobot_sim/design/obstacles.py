@@ -2,8 +2,9 @@
 
 from typing import Annotated, Literal
 
+from vrobot_sim.design.meshes import MeshSettings
 from vrobot_sim.design.model import ByType, Model, setting
-from vrobot_sim.design.units import Angle, FloorPosition, Size
+from vrobot_sim.design.units import Angle, FloorPosition, Position, Rotation, Size
 from vrobot_sim.design.values import Color, Name
 
 
@@ -33,4 +34,16 @@ class CylinderObstacle(_Obstacle):
         return self.diameter, self.diameter, self.height
 
 
-Obstacle = Annotated[BoxObstacle | CylinderObstacle, ByType()]
+class MeshObstacle(MeshSettings, _Obstacle):
+    """Triangles from a file, such as a table or a building. A `color` replaces the file's colours."""
+
+    type: Literal["mesh"] = "mesh"
+    offset: Position = setting("Where its anchor is, from its position on the floor. A negative Z sinks it.", [0, 0, 0])
+    rotation: Rotation = setting("How it is turned before it is anchored, so that any side can be down.", [0, 0, 0])
+
+    @property
+    def _placement(self) -> tuple[Position, Rotation]:
+        return self.offset, self.rotation
+
+
+Obstacle = Annotated[BoxObstacle | CylinderObstacle | MeshObstacle, ByType()]

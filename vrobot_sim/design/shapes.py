@@ -1,9 +1,10 @@
-"""The shapes of parts. Each is centred on its offset, and the round ones run along Z."""
+"""The shapes of parts. Each but a mesh is centred on its offset, and the round ones run along Z."""
 
 from typing import Annotated, Literal
 
 from pydantic import model_validator
 
+from vrobot_sim.design.meshes import MeshSettings
 from vrobot_sim.design.model import ByType, InvalidValueError, Model, setting
 from vrobot_sim.design.units import LENGTH, Position, Rotation, Size
 from vrobot_sim.design.values import Color
@@ -70,4 +71,10 @@ class Capsule(_LongShape):
         return self
 
 
-Shape = Annotated[Box | Cylinder | Sphere | Cone | Capsule, ByType()]
+class Mesh(MeshSettings, _Shape):
+    """Triangles from a file. Its `anchor` counts as its centre, and a `color` replaces the file's colours."""
+
+    type: Literal["mesh"] = "mesh"
+
+
+Shape = Annotated[Box | Cylinder | Sphere | Cone | Capsule | Mesh, ByType()]
