@@ -1,27 +1,31 @@
 """A world: a floor, what stands on it, and where the robot starts."""
 
-from pydantic import model_validator
+from pydantic import ValidationInfo, field_validator, model_validator
 
+from vrobot_sim.design.maps import MapFile
 from vrobot_sim.design.model import InvalidValueError, Model, setting
 from vrobot_sim.design.movers import ActorSpec, PieceSpec
 from vrobot_sim.design.obstacles import Obstacle
+from vrobot_sim.design.occupancy import Occupancy
 from vrobot_sim.design.units import Angle, FloorPosition, Rate, Size
 from vrobot_sim.design.values import BoardNumber, Name
 
 
 class Floor(Model):
-    """A level floor, centred on the origin."""
+    """A level floor, centred on the origin. With a map it is the map's rectangle."""
 
-    size: tuple[Size, Size] = setting("Its extent along X and Y.", ["6 m", "6 m"])
-    walls: bool = setting("Stand walls just outside its edge. Without them a robot can drive off it.", True)
-    wall_height: Size = setting("How high the walls are.", "1 m")
+    size: tuple[Size, Size] = setting("Its extent along X and Y. Leave it out with a map.", ["6 m", "6 m"])
+    walls: bool = setting(
+        "Stand walls just outside its edge, or a robot can drive off it. With a map the default is false.", True
+    )
+    wall_height: Size = setting("How high the walls are, and those of a map.", "1 m")
     grid: bool = setting("Draw a line every half metre, which cameras see.", True)
 
 
 class Start(Model):
     """Where a robot starts."""
 
-    position: FloorPosition = setting("X and Y, from the floor's centre.", [0, 0])
+    position: FloorPosition = setting("X and Y, from the floor's centre or in the map's frame.", [0, 0])
     heading: Angle = setting("The way that it faces, anticlockwise from +X.", 0)
 
 
@@ -42,12 +46,34 @@ class WorldSpec(Model):
     """A world."""
 
     rate: Rate = setting("Simulation steps a second.", 100)
+    map: MapFile | None = setting("A Nav2 map's YAML file, from this file. Its occupied cells are walls.", None)
     floor: Floor = setting("The floor and its walls.", {})
     start: Start = setting("Where the robot starts.", {})
     obstacles: tuple[Obstacle, ...] = setting("What stands on the floor.", [])
     pieces: tuple[PieceSpec, ...] = setting("Small loose things, which robots push and carry.", [])
     actors: tuple[ActorSpec, ...] = setting("People and carts that follow waypoints.", [])
     robots: tuple[RobotEntry, ...] = setting("The robots, if there are several.", [])
+
+    @property
+    def occupancy(self) -> Occupancy | None:
+        return self.map.occupancy if self.map else None
+
+    @property
+    def floor_pose(self) -> tuple[float, float, float]:
+        """The X and Y of the floor's centre, and its yaw."""
+        return self.map.occupancy.centre if self.map else (0.0, 0.0, 0.0)
+
+    @field_validator("floor")
+    @classmethod
+    def _fit_floor_to_map(cls, floor: Floor, info: ValidationInfo) -> Floor:
+        if (used := info.data.get("map")) is None:
+            return floor
+        length, width = used.occupancy.size
+        if "size" in floor.model_fields_set:
+            cause = f"with a map the floor is the map's rectangle, {length:g} x {width:g} m. Remove this key."
+            raise InvalidValueError(cause, "size")
+        walls = floor.walls and "walls" in floor.model_fields_set
+        return floor.model_copy(update={"size": (length, width), "walls": walls})
 
     @model_validator(mode="after")
     def _check_names(self) -> "WorldSpec":

@@ -1,0 +1,245 @@
+"""Reads a Nav2 map, a YAML file and the image that it names, into the cells that Nav2's map server would publish."""
+
+import math
+import os
+import unicodedata
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from difflib import get_close_matches
+from pathlib import Path
+from typing import Annotated, Literal
+
+import numpy as np
+from numpy.typing import NDArray
+from pydantic import BeforeValidator, PlainValidator, ValidationError, ValidationInfo, WithJsonSchema
+
+from vrobot_sim.design.explain import Document, find_key
+from vrobot_sim.design.map_images import read_shades
+from vrobot_sim.design.mistakes import FileError, Mistake, UsedFileError
+from vrobot_sim.design.model import InvalidValueError, Model, fold, quote, setting
+from vrobot_sim.design.occupancy import FREE, OCCUPIED, UNKNOWN, Occupancy
+from vrobot_sim.design.text import read_text
+from vrobot_sim.design.units import ANGLE, LENGTH, Dimension, Quantity
+from vrobot_sim.design.yaml_text import parse_yaml
+from vrobot_sim.errors import suggest
+
+_IMAGE_ENDINGS = (".pgm", ".png", ".bmp", ".ppm", ".pbm", ".pnm", ".jpg", ".jpeg", ".gif", ".tif", ".tiff")
+_YAML_ENDINGS = (".yaml", ".yml")
+_DESIGN_KEYS = ("vrobot", "robot", "world", "assembly")
+_USUAL = {"resolution": "0.05", "origin": "[0, 0, 0]", "negate": "0", "occupied_thresh": "0.65", "free_thresh": "0.196"}
+_LARGEST_LIKELY_CELL = 1.0
+
+_METRES = Dimension("length", {"m": (1, 1), **LENGTH.units})
+_Metres = Annotated[float, Quantity(_METRES)]
+_Radians = Annotated[float, Quantity(Dimension("angle", {"rad": (1, 1), **ANGLE.units}))]
+_Share = Annotated[float, Quantity(least=0, most=1)]
+
+
+def _whole_number_as_switch(given: object) -> object:
+    try:
+        return Quantity(whole=True).parse(given) != 0
+    except InvalidValueError:
+        return given
+
+
+class _Keys(Model):
+    """The YAML file. Unlike a design it is in metres and radians."""
+
+    image: str = setting("The image's path, from this file.")
+    resolution: Annotated[float, Quantity(_METRES, least=1e-4, most=1000)] = setting("The side of a cell.")
+    origin: tuple[_Metres, _Metres, _Radians] = setting("X, Y and yaw of the image's lower left corner.")
+    negate: Annotated[bool, BeforeValidator(_whole_number_as_switch)] = setting("Whether white is occupied.")
+    occupied_thresh: _Share = setting("The darkness from which a cell is occupied.")
+    free_thresh: _Share = setting("The darkness up to which a cell is free.")
+    mode: Literal["trinary", "scale", "raw"] = setting("What becomes of the greys in between.", "trinary")
+
+    def cell_of_each_grey(self) -> NDArray[np.int8]:
+        greys = np.arange(256)
+        if self.mode == "raw":
+            return np.where(greys <= OCCUPIED, greys, UNKNOWN).astype(np.int8)
+        # Nav2 works in single precision, which decides the greys that lie right on a threshold.
+        shade = greys.astype(np.float32) / np.float32(255)
+        darkness = shade if self.negate else 1 - shade
+        free, occupied = np.float32(self.free_thresh), np.float32(self.occupied_thresh)
+        between = np.full(256, UNKNOWN)
+        if self.mode == "scale" and occupied > free:
+            between = np.floor((darkness - free) / np.float32(self.occupied_thresh - self.free_thresh) * 100 + 0.5)
+        return np.select([darkness <= free, darkness >= occupied], [FREE, OCCUPIED], between).astype(np.int8)
+
+
+@dataclass(frozen=True, eq=False)
+class Map:
+    """A map that has been read."""
+
+    path: Path
+    """Its YAML file."""
+    image: Path
+    occupancy: Occupancy
+    hints: tuple[Mistake, ...]
+    """What is odd about it, placed in its YAML file."""
+
+    def __fspath__(self) -> str:
+        return str(self.path)
+
+
+def read_map(path: str | os.PathLike[str]) -> Map:
+    """Read a map from its YAML file. Raises `FileError`."""
+    path = Path(path)
+    refuse_image(path)
+    text = read_text(path)
+    return _read(Document(parse_yaml(text, str(path)), str(path), text), path)
+
+
+def as_world(document: Document, path: Path, kind: str | None = None) -> Document:
+    """Return a map's YAML as a world that uses it, and any other document as it is. `kind` is what is wanted."""
+    if not _is_map(document.content):
+        return document
+    if kind == "robot":
+        use = f"Give it as the world, with --world {path} (in Python, world={str(path)!r})."
+        raise FileError(Mistake(f"this is a map, but a robot is needed here. {use}", document.file))
+    return Document({"vrobot": 1, "world": {"map": _read(document, path)}}, document.file)
+
+
+def refuse_image(path: Path) -> None:
+    """Raise `FileError` if a file is named as an image is, and say which YAML file to give in its place."""
+    if path.suffix.lower() not in _IMAGE_ENDINGS or not os.path.isfile(path):
+        return
+    cause = "this is an image, which does not say how large its cells are or where they lie."
+    if beside := next(filter(None, (_in_any_case(path.with_suffix(ending)) for ending in _YAML_ENDINGS)), None):
+        raise FileError(Mistake(f"{cause} Give the map's YAML file as the world: {beside}", str(path)))
+    keys = ", ".join(f"{key}: {value}" for key, value in {"image": path.name, **_USUAL}.items())
+    raise FileError(Mistake(f"{cause} Write a YAML file beside it, and give that as the world: {{{keys}}}", str(path)))
+
+
+def _is_map(content: object) -> bool:
+    if not isinstance(content, Mapping) or any(find_key(content, key) for key in _DESIGN_KEYS):
+        return False
+    return sum(fold(key) in _Keys.model_fields for key in content) >= 2
+
+
+def _read(document: Document, path: Path) -> Map:
+    keys = _read_keys(document)
+    try:
+        image = _find_image(keys.image, path)
+        grey, see_through = read_shades(image)
+    except InvalidValueError as error:
+        raise FileError(document.mistake(str(error), ("image",))) from None
+    cells = keys.cell_of_each_grey()[grey[::-1]]
+    if see_through is not None and keys.mode != "raw":
+        cells[see_through[::-1]] = UNKNOWN
+    cells.flags.writeable = False
+    hints = [*_stray_keys(document), *_oddities(keys, cells)]
+    if _folded(os.path.abspath(image)) != _folded(os.path.abspath(_named_from(path, keys.image))):
+        hints.append((f"there is no such file, so {image} is used. For Nav2, write 'image: {image.name}'.", "image"))
+    placed = tuple(document.mistake(message, (key,)) for message, key in hints)
+    return Map(path, image, Occupancy(cells, keys.resolution, keys.origin), placed)
+
+
+def _read_keys(document: Document) -> _Keys:
+    """Like Nav2, pass over the keys that other programs add."""
+    content = document.content
+    if not isinstance(content, Mapping) or not _is_map(content):
+        cause = f"this is not a Nav2 map, which has the keys image, {', '.join(_USUAL)}."
+        raise FileError(Mistake(cause, document.file, 1))
+    known = {key: value for key, value in content.items() if fold(key) in _Keys.model_fields}
+    given = {fold(key) for key, value in known.items() if value is not None}
+    if missing := [key for key in ("image", *_USUAL) if key not in given]:
+        raise FileError(*(_missing(document, content, key) for key in missing))
+    try:
+        return _Keys.model_validate(known)
+    except ValidationError as error:
+        raise FileError(*document.explain(error)) from None
+
+
+def _missing(document: Document, content: Mapping[str, object], key: str) -> Mistake:
+    if misspelt := next((each for each in content if _meant_by(each) == key), None):
+        return document.mistake(f"unknown key {quote(misspelt)}. Did you mean {key!r}?", (misspelt,))
+    advice = f"Nav2 needs it too. Add it, as in '{key}: {_USUAL.get(key, 'map.pgm')}'."
+    return document.mistake(f"the key {key!r} is missing, or has no value. {advice}", (key,))
+
+
+def _meant_by(key: str) -> str | None:
+    if fold(key) in _Keys.model_fields:
+        return None
+    return next(iter(get_close_matches(fold(key), _Keys.model_fields, n=1, cutoff=0.75)), None)
+
+
+def _stray_keys(document: Document) -> Iterator[tuple[str, str]]:
+    assert isinstance(document.content, Mapping)
+    for key in document.content:
+        if (meant := _meant_by(key)) and not find_key(document.content, meant):
+            yield f"this key is ignored, here and by Nav2. Did you mean {meant!r}?", key
+
+
+def _oddities(keys: _Keys, cells: NDArray[np.int8]) -> Iterator[tuple[str, str]]:
+    if abs(yaw := math.remainder(keys.origin[2], math.tau)) > 1e-9:
+        cause = f"the map is turned by {math.degrees(yaw):.4g}°, and so are its walls here."
+        yield f"{cause} Nav2's costmaps and AMCL ignore this yaw, and will not agree. For them, make it 0.", "origin"
+    if keys.resolution > _LARGEST_LIKELY_CELL:
+        yield f"each cell is {keys.resolution:g} m wide. A map is in metres: 5 cm is 0.05.", "resolution"
+    if keys.mode != "raw" and keys.free_thresh > keys.occupied_thresh:
+        yield "this is above occupied_thresh, so the two may be swapped. A cell that meets both is free.", "free_thresh"
+    if not (cells == OCCUPIED).any():
+        rule = "a grey of exactly 100" if keys.mode == "raw" else f"a darkness of {keys.occupied_thresh:g} or more"
+        yield f"no pixel has {rule}, so the map has no walls.", "image"
+
+
+def _named_from(file: Path | None, name: str) -> Path:
+    return (file.parent if file else Path()) / os.path.expanduser(name.strip().replace("\\", "/"))
+
+
+def _find_image(name: str, yaml: Path) -> Path:
+    """A map is often copied from where it was saved, so the image may lie beside it whatever its path says."""
+    named = _named_from(yaml, name)
+    real = Path(os.path.realpath(yaml))
+    for path in (named, _named_from(real, name), yaml.parent / named.name, real.parent / named.name):
+        if found := _in_any_case(path):
+            return found
+    raise InvalidValueError(_no_such_file(named, yaml.parent, _IMAGE_ENDINGS))
+
+
+def _no_such_file(path: Path, folder: Path, endings: tuple[str, ...]) -> str:
+    beside = [name for name in _names_in(folder) if name.lower().endswith(endings)]
+    return f"there is no file {str(path)!r}. {suggest(path.name, beside) if beside else ''}".rstrip()
+
+
+def _in_any_case(path: Path) -> Path | None:
+    """Return the file that a path names on a system that ignores letter case."""
+    found = Path(path.anchor)
+    for part in path.parts[bool(path.anchor) :]:
+        alike = [part] if os.path.exists(found / part) else [n for n in _names_in(found) if _folded(n) == _folded(part)]
+        if len(alike) > 1:
+            raise InvalidValueError(f"{part!r} could be any of: {', '.join(alike)}. Write it in the right case.")
+        if not alike:
+            return None
+        found /= alike[0]
+    return found if os.path.isfile(found) else None
+
+
+def _names_in(folder: Path) -> list[str]:
+    try:
+        return sorted(os.listdir(folder))
+    except (OSError, ValueError):
+        return []
+
+
+def _folded(name: str) -> str:
+    return unicodedata.normalize("NFC", name).casefold()
+
+
+def _parse_map(given: object, info: ValidationInfo) -> Map:
+    if isinstance(given, Map):
+        return given
+    if not isinstance(given, str | os.PathLike) or not os.fspath(given).strip():
+        raise InvalidValueError(f"expected the path of a map's YAML file, not {quote(given)}.")
+    named = _named_from((info.context or {}).get("file"), os.fspath(given))
+    if (path := _in_any_case(named)) is None:
+        raise InvalidValueError(_no_such_file(named, named.parent, _YAML_ENDINGS))
+    try:
+        return read_map(path)
+    except FileError as error:
+        raise UsedFileError(error) from None
+
+
+MapFile = Annotated[Map, PlainValidator(_parse_map), WithJsonSchema({"title": "path", "type": "string"})]
+"""A key that names a map's YAML file, and holds the map."""
