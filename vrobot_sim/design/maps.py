@@ -23,6 +23,8 @@ from vrobot_sim.design.units import ANGLE, LENGTH, Dimension, Quantity
 from vrobot_sim.design.yaml_text import parse_yaml
 from vrobot_sim.errors import suggest
 
+SMALLEST_CELL, LARGEST_CELL = 1e-4, 1000.0
+
 _IMAGE_ENDINGS = (".pgm", ".png", ".bmp", ".ppm", ".pbm", ".pnm", ".jpg", ".jpeg", ".gif", ".tif", ".tiff")
 _YAML_ENDINGS = (".yaml", ".yml")
 _DESIGN_KEYS = ("vrobot", "robot", "world", "assembly")
@@ -46,7 +48,7 @@ class _Keys(Model):
     """The YAML file. Unlike a design it is in metres and radians."""
 
     image: str = setting("The image's path, from this file.")
-    resolution: Annotated[float, Quantity(_METRES, least=1e-4, most=1000)] = setting("The side of a cell.")
+    resolution: Annotated[float, Quantity(_METRES, least=SMALLEST_CELL, most=LARGEST_CELL)] = setting("A cell's side.")
     origin: tuple[_Metres, _Metres, _Radians] = setting("X, Y and yaw of the image's lower left corner.")
     negate: Annotated[bool, BeforeValidator(_whole_number_as_switch)] = setting("Whether white is occupied.")
     occupied_thresh: _Share = setting("The darkness from which a cell is occupied.")
