@@ -7,6 +7,7 @@ from vrobot_sim.design.device import RangingSpec
 from vrobot_sim.design.drives import ServoSpec
 from vrobot_sim.design.files import Design
 from vrobot_sim.design.joints import MovingJoint, PrismaticJoint
+from vrobot_sim.design.mesh_scales import keyed_shapes, obstacle_scales, part_scales
 from vrobot_sim.design.mistakes import Mistake
 from vrobot_sim.design.model import KeyPath
 from vrobot_sim.design.parts import Part
@@ -36,13 +37,20 @@ def assembly_hints(design: Design) -> list[Mistake]:
     """Return the hints about a design's assembly that hold wherever it is used."""
     if (assembly := design.assembly) is None:
         return []
-    return _in_tree(design, "assembly", assembly.tree, _tiny(_sizes(assembly.tree)))
+    return _in_tree(design, "assembly", assembly.tree, [*_tiny(_sizes(assembly.tree)), *part_scales(assembly.tree)])
 
 
 def world_hints(design: Design) -> list[Mistake]:
     """Return the hints about a design's world, if it has one."""
     found = [hint for rule in _WORLD_RULES for hint in rule(design.world)] if design.world else []
     return [design.place(message, "world", *path) for message, path in found]
+
+
+def mesh_hints(design: Design) -> list[Mistake]:
+    """Return the hints about meshes of an absurd size, which are worth a warning whenever the design is loaded."""
+    hints = _in_tree(design, "robot", design.robot.tree, part_scales(design.robot.tree)) if design.robot else []
+    found = obstacle_scales(design.world) if design.world else ()
+    return hints + [design.place(message, "world", *path) for message, path in found]
 
 
 def _in_tree(design: Design, section: str, tree: Tree, found: Iterable[tuple[str, KeyPath]]) -> list[Mistake]:
@@ -53,8 +61,7 @@ def _in_tree(design: Design, section: str, tree: Tree, found: Iterable[tuple[str
 def _sizes(tree: Tree) -> dict[KeyPath, float]:
     sizes: dict[KeyPath, float] = {}
     for index, part in enumerate(tree.parts):
-        if part.shape is not None:
-            sizes["parts", index, "shape"] = max(part.shape.size)
+        sizes |= {("parts", index, *key): max(each.size) for key, each in keyed_shapes(part) if each.type != "mesh"}
         if part.wheel is not None and part.wheel.radius is not None:
             sizes["parts", index, "wheel", "radius"] = part.wheel.radius
     for index, device in enumerate(tree.devices):
@@ -83,7 +90,7 @@ def _world_in_metres(world: WorldSpec) -> _Found:
     sizes: dict[KeyPath, float] = {("floor", "size"): max(world.floor.size)}
     if world.floor.walls:
         sizes["floor", "wall_height"] = world.floor.wall_height
-    sizes |= {("obstacles", index): max(each.size) for index, each in enumerate(world.obstacles)}
+    sizes |= {("obstacles", index): max(each.size) for index, each in enumerate(world.obstacles) if each.type != "mesh"}
     sizes |= {("pieces", index): max(each.size) for index, each in enumerate(world.pieces)}
     return _tiny(sizes | {("actors", index): width_of(each) for index, each in enumerate(world.actors)})
 
@@ -162,10 +169,16 @@ def _slide_without_calibration(robot: RobotSpec) -> _Found:
 
 _ROBOT_RULES: Sequence[Callable[[RobotSpec], _Found]] = (
     _robot_in_metres,
+    lambda robot: part_scales(robot.tree),
     _accelerations_in_si,
     _wheels_without_drive,
     _both_sides_on_one_port,
     _driven_wheels_on_one_side,
     _slide_without_calibration,
 )
-_WORLD_RULES: Sequence[Callable[[WorldSpec], _Found]] = (_world_in_metres, _actors_in_si, _routes_through_things)
+_WORLD_RULES: Sequence[Callable[[WorldSpec], _Found]] = (
+    _world_in_metres,
+    obstacle_scales,
+    _actors_in_si,
+    _routes_through_things,
+)

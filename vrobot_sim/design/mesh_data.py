@@ -24,6 +24,8 @@ class MeshData:
     """(n, 3, 3). The file's own transforms are applied, but not its unit or its up axis."""
     colors: NDArray[np.uint8] | None = field(repr=False)
     """(n, 3), if the file has colours."""
+    seams: NDArray[np.float64] = field(repr=False)
+    """(m, 3, 3): the triangles without area. They show nothing, but may be what joins their neighbours."""
     closed: bool
     unit: float | None
     """The metres in one of its numbers, if the format tells."""
@@ -40,10 +42,16 @@ def check_count(triangles: int) -> None:
         raise InvalidValueError(f"it has more than {MOST_TRIANGLES:,} triangles. Simplify it, or export it coarser.")
 
 
-def clean(
-    corners: NDArray[np.float64], colors: NDArray[np.uint8] | None
-) -> tuple[NDArray[np.float64], NDArray[np.uint8] | None, bool]:
-    """Return the triangles that have an area, their colours, and whether they are closed."""
+def mesh_data(
+    corners: NDArray[np.float64],
+    colors: NDArray[np.uint8] | None,
+    unit: float | None,
+    up: Up,
+    name: str,
+    path: Path | None = None,
+    portable: bool = False,
+) -> MeshData:
+    """Check triangles as a file has them, and set those without area aside."""
     check_count(len(corners))
     if not len(corners):
         raise InvalidValueError("it holds no triangles. Export surfaces or solids, not only points or lines.")
@@ -55,8 +63,8 @@ def clean(
     normals = np.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0])
     if not (kept := normals.any(axis=1)).any():
         raise InvalidValueError("none of its triangles has any area. Export it again, with more decimals.")
-    # Triangles without area still join their neighbours, so they count here.
-    return corners[kept], None if colors is None else colors[kept], _is_closed(corners, normals)
+    colors = None if colors is None else colors[kept]
+    return MeshData(corners[kept], colors, corners[~kept], _is_closed(corners, normals), unit, up, name, path, portable)
 
 
 def weld(corners: NDArray[np.float64]) -> tuple[NDArray[np.float64], NDArray[np.intp]]:

@@ -3,7 +3,8 @@
 import os
 from functools import cached_property
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Literal, cast
+from urllib.parse import unquote
 from weakref import WeakValueDictionary
 
 import numpy as np
@@ -13,6 +14,7 @@ from transforms3d.euler import euler2mat
 
 from vrobot_sim.design.mesh_data import MeshData, Up
 from vrobot_sim.design.mesh_files import read_mesh
+from vrobot_sim.design.mesh_paths import ADDRESS
 from vrobot_sim.design.mistakes import FileError
 from vrobot_sim.design.model import InvalidValueError, Model, fold, quote, setting
 from vrobot_sim.design.triangles import Triangles
@@ -34,6 +36,14 @@ def _parse_file(given: object, info: ValidationInfo) -> MeshData:
     if not isinstance(given, str | os.PathLike) or not (name := os.fsdecode(given).strip()):
         raise InvalidValueError(f"expected the path of a mesh file, not {quote(given)}.")
     context = info.context or {}
+    if name in (stored := context.get("meshes", {})):
+        if (mesh := stored[name]) is None:
+            raise InvalidValueError(f"{quote(name)} is stored under 'meshes', which cannot be read.")
+        return cast("MeshData", mesh)
+    if name.lower().startswith("file://"):
+        name = unquote(name[len("file://") :])
+    if ADDRESS.match(name):
+        raise InvalidValueError(f"{quote(name)} is an address. A design names a mesh by its path on this computer.")
     design = context.get("file")
     try:
         return read_mesh((design.parent if design else Path()) / os.path.expanduser(name.replace("\\", "/")))

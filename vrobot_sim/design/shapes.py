@@ -1,13 +1,18 @@
 """The shapes of parts. Each but a mesh is centred on its offset, and the round ones run along Z."""
 
+import math
 from typing import Annotated, Literal
 
+import numpy as np
 from pydantic import model_validator
+from transforms3d.euler import euler2mat
 
 from vrobot_sim.design.meshes import MeshSettings
 from vrobot_sim.design.model import ByType, InvalidValueError, Model, setting
 from vrobot_sim.design.units import LENGTH, Position, Rotation, Size
 from vrobot_sim.design.values import Color
+
+_ROUND_ENOUGH = 0.9  # An octagon is, and a hexagon is not.
 
 
 class _Shape(Model):
@@ -75,6 +80,15 @@ class Mesh(MeshSettings, _Shape):
     """Triangles from a file. Its `anchor` counts as its centre, and a `color` replaces the file's colours."""
 
     type: Literal["mesh"] = "mesh"
+
+    def radius_about(self, axis: tuple[float, float, float]) -> float | None:
+        """Return its radius as a wheel on a unit axis through its part's joint, or None if it is not round about it."""
+        points = self.triangles.corners.reshape(-1, 3) @ euler2mat(*self.rotation, "sxyz").T + self.offset
+        flat = points @ np.linalg.svd([axis])[2][1:].T
+        radius = float(np.hypot(*flat.T).max())
+        bearings = np.linspace(0, math.tau, 24, endpoint=False)
+        least = min((flat @ (math.cos(bearing), math.sin(bearing))).max() for bearing in bearings)
+        return radius if least >= _ROUND_ENOUGH * radius > 0 else None
 
 
 Shape = Annotated[Box | Cylinder | Sphere | Cone | Capsule | Mesh, ByType()]

@@ -1,0 +1,115 @@
+"""Wavefront OBJ, with the colours of its MTL files.
+
+The faces are read here, because trimesh counts negative indexes from the end of the file and fills concave faces in.
+"""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
+
+import numpy as np
+from trimesh.exchange.obj import parse_mtl
+
+from vrobot_sim.design.mesh_formats.common import (
+    DECIMAL_COMMA,
+    Floats,
+    Neighbours,
+    Patch,
+    Reading,
+    bad_numbers,
+    face_colors,
+    join,
+    mean_color,
+)
+from vrobot_sim.design.mesh_formats.polygons import triangulate
+from vrobot_sim.design.mistakes import FileError, Mistake
+from vrobot_sim.design.model import InvalidValueError, quote
+from vrobot_sim.design.text import read_text
+
+_TEXTURE_OPTIONS = re.compile(r"(?i)(map_kd)(?:[ \t]+-[a-z]+(?:[ \t]+(?:on|off|[-+.\d]+)(?=[ \t]))*)+")
+_NO_COLOR = [-1.0] * 3
+
+
+class _Contents:
+    def __init__(self, path: Path) -> None:
+        self._path = path
+        self.vertices: list[list[float]] = []
+        """X, Y, Z, red, green and blue."""
+        self.faces: dict[tuple[str, int], list[list[int]]] = defaultdict(list)
+        """By material and number of sides, with indexes that count from 1."""
+        self.libraries: list[str] = []
+        self._material = ""
+        self._highest = (0, 0)
+        for line, keyword, words in _statements(read_text(path)):
+            if keyword == "v":
+                self._add_vertex(words, line)
+            elif keyword == "f":
+                self._add_face(words, line)
+            elif keyword == "usemtl":
+                self._material = " ".join(words)
+            elif keyword == "mtllib":
+                self.libraries += dict.fromkeys([" ".join(words), *words])  # one name with spaces, or several
+        if (index := self._highest[0]) > len(self.vertices):
+            cause = f"this face uses vertex {index:,}, and there are only {len(self.vertices):,}. Export it again."
+            raise FileError(Mistake(cause, str(path), self._highest[1]))
+
+    def _add_vertex(self, words: list[str], line: int) -> None:
+        try:
+            x, y, z, *rest = map(float, words)
+        except ValueError:
+            raise bad_numbers(" ".join(words), self._path, line) from None
+        self.vertices.append([x, y, z, *(rest[:3] if len(rest) >= 3 else _NO_COLOR)])
+
+    def _add_face(self, words: list[str], line: int) -> None:
+        try:
+            face = [int(word.partition("/")[0]) for word in words]
+        except ValueError:
+            face = []
+        if face and min(face) < 0:
+            face = [index + len(self.vertices) + 1 if index < 0 else index for index in face]
+        if len(face) < 3 or min(face) < 1:
+            cause = f"the face {quote(' '.join(words))} does not name three vertices of the file. Export it again."
+            raise FileError(Mistake(cause, str(self._path), line))
+        self._highest = max(self._highest, (max(face), line))
+        self.faces[self._material, len(face)].append(face)
+
+
+def read(path: Path, _content: bytes) -> Reading:
+    contents = _Contents(path)
+    return Reading(*join(_patches(contents, dict(_materials(contents.libraries, Neighbours(path))))))
+
+
+def _statements(text: str) -> Iterator[tuple[int, str, list[str]]]:
+    begun = ""
+    for number, line in enumerate(text.split("\n"), 1):
+        if line.endswith("\\") and "#" not in line:
+            begun += line[:-1] + " "
+        elif words := (begun + line).partition(" #")[0].partition("\t#")[0].split():
+            begun = ""
+            yield number, words[0].lower(), words[1:]
+
+
+def _patches(contents: _Contents, materials: dict[str, Floats]) -> Iterator[Patch]:
+    points, colors = np.hsplit(np.reshape(contents.vertices, (-1, 6)), 2)
+    for (material, _), polygons in contents.faces.items():
+        faces = triangulate(points, np.array(polygons) - 1).reshape(-1, 3)
+        painted = (colors[faces] >= 0).all()
+        yield Patch(points[faces], face_colors(colors, faces) if painted else materials.get(material.casefold()))
+
+
+def _materials(libraries: list[str], neighbours: Neighbours) -> Iterator[tuple[str, Floats]]:
+    """A library that is missing only leaves the mesh without colours."""
+    for library in libraries:
+        text = ""
+        with suppress(InvalidValueError, FileError):
+            text = _TEXTURE_OPTIONS.sub(r"\1", read_text(neighbours.find(library)))
+        text = re.sub(r"(?im)^\s*kd\s.*", lambda kd: DECIMAL_COMMA.sub(lambda n: n[0].replace(",", "."), kd[0]), text)
+        for name, material in parse_mtl(text, neighbours).items():
+            diffuse, texture = material.get("kd"), mean_color(material.get("image"))
+            color = np.resize(diffuse, 3) if diffuse is not None else None
+            if texture is not None:
+                color = texture * color if color is not None and color.any() else texture
+            if color is not None:
+                yield name.casefold(), color
