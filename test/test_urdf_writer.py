@@ -156,7 +156,8 @@ def facts(urdf):
     return found
 
 
-def test_the_xacro_rover_is_the_template():
-    expanded = facts(parse(xacro.process_file(str(share_dir() / "urdf" / "rover.urdf.xacro")).toxml()))
-    template = facts(parse(write_urdf(spec_of("rover"))))
+@pytest.mark.parametrize("name", ["rover", "arm"])
+def test_the_shipped_xacro_is_the_template(name):
+    expanded = facts(parse(xacro.process_file(str(share_dir() / "urdf" / f"{name}.urdf.xacro")).toxml()))
+    template = facts(parse(write_urdf(spec_of(name))))
     assert expanded == {key: pytest.approx(values, abs=1e-12) for key, values in template.items()}

@@ -43,7 +43,8 @@ def assembly_hints(design: Design) -> list[Mistake]:
 def world_hints(design: Design) -> list[Mistake]:
     """Return the hints about a design's world, if it has one."""
     found = [hint for rule in _WORLD_RULES for hint in rule(design.world)] if design.world else []
-    return [design.place(message, "world", *path) for message, path in found]
+    of_map = design.world.map.hints if design.world and design.world.map else ()
+    return [*of_map, *(design.place(message, "world", *path) for message, path in found)]
 
 
 def mesh_hints(design: Design) -> list[Mistake]:

@@ -42,10 +42,11 @@ class _Contents:
         self.libraries: list[str] = []
         self._material = ""
         self._highest = (0, 0)
-        for line, keyword, words in _statements(read_text(path)):
+        statements = list(_statements(read_text(path)))
+        for line, keyword, words in statements:
             if keyword == "v":
                 self._add_vertex(words, line)
-            elif keyword == "f":
+            elif keyword == "f" and (len(words) >= 3 or line == statements[-1][0]):  # else degenerate, not cut short
                 self._add_face(words, line)
             elif keyword == "usemtl":
                 self._material = " ".join(words)
