@@ -20,7 +20,7 @@ from vrobot_sim.design.robot import RobotSpec
 from vrobot_sim.design.tree import Tree
 from vrobot_sim.design.units import ANGLE, LENGTH, PERCENT, Quantity
 from vrobot_sim.design.world import WorldSpec
-from vrobot_sim.sim.lineup import name_all
+from vrobot_sim.sim.naming import name_all
 
 _MOST_LISTED = 20
 

@@ -47,3 +47,9 @@ def hot_kernel(function: _Function) -> _Function:
 def helper(function: _Function) -> _Function:
     """Compile a function that only kernels call. It is cached as a part of them."""
     return cast("_Function", numba.njit(no_cpython_wrapper=True, no_cfunc_wrapper=True, **_OPTIONS)(function))
+
+
+def inlined(function: _Function) -> _Function:
+    """As `helper`, but written out in each caller. It is for a large function that hot loops share."""
+    options = _OPTIONS | {"forceinline": True}
+    return cast("_Function", numba.njit(no_cpython_wrapper=True, no_cfunc_wrapper=True, **options)(function))

@@ -4,7 +4,8 @@ import math
 
 from vrobot_sim.kernels.compiling import helper, kernel
 from vrobot_sim.kernels.grid import around, find_bodies, find_outlines, refile_body
-from vrobot_sim.kernels.outlines import Twist, arc, first_touch, placed, placed_at, separation
+from vrobot_sim.kernels.mesh_contact import encloses, meet_tree
+from vrobot_sim.kernels.outlines import Placed, Twist, arc, first_touch, placed, placed_at, separation
 from vrobot_sim.kernels.records import ACTOR, OBSTACLE, PIECE, ROBOT, Record, Scene
 
 _MOST_OVERLAP = 1e-6
@@ -52,7 +53,14 @@ def look_ahead(scene: Scene, index: int, twist: Twist, at: int) -> tuple[float, 
         category = OBSTACLE if found < fixed_end else scene.bodies[scene.found[found]]["category"]
         if category == PIECE:
             smallest_piece = min(smallest_piece, other["bound"])
-        elif _stops(body["category"], category):
+        elif not _stops(body["category"], category):
+            continue
+        elif other["is_tree"]:
+            solid = scene.solids[scene.found[found] + 1]
+            touch, touch_x, touch_y, _ = meet_tree(scene, solid, body, placed(footprint), twist, fraction)
+            if touch < fraction:
+                fraction, towards_x, towards_y = touch, touch_x, touch_y
+        else:
             touch = first_touch(scene.corners, placed(footprint), twist, placed(other), fraction)
             if touch < fraction:
                 fraction = touch
@@ -101,6 +109,16 @@ def find_overlap(scene: Scene, index: int, x: float, y: float, yaw: float) -> tu
         other = _blocker(scene, found, fixed_end)
         if walks and scene.bodies[scene.found[found]]["category"] == ACTOR:
             continue
-        if other["bound"] > 0 and separation(scene.corners, there, placed(other))[0] < -_MOST_OVERLAP:
-            return (scene.found[found], -1) if found < fixed_end else (-1, scene.found[found])
+        if other["bound"] == 0 or separation(scene.corners, there, placed(other))[0] >= -_MOST_OVERLAP:
+            continue
+        if found >= fixed_end:
+            return -1, scene.found[found]
+        if not other["is_tree"] or _is_in_tree(scene, scene.solids[scene.found[found] + 1], scene.bodies[index], there):
+            return scene.found[found], -1
     return -1, -1
+
+
+@helper
+def _is_in_tree(scene: Scene, solid: Record, body: Record, there: Placed) -> bool:
+    gap = meet_tree(scene, solid, body, there, (0.0, 0.0, 0.0), 0.0)[3]
+    return gap < -_MOST_OVERLAP or encloses(scene, solid, there[0], there[1], body["height"])

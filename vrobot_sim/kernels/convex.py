@@ -6,12 +6,11 @@ All is in the solid's own frame. Nothing is sampled, so no solid is too thin to 
 import math
 
 from vrobot_sim.kernels.compiling import helper
-from vrobot_sim.kernels.hits import Vector, dot
-from vrobot_sim.kernels.rays import Plane, blend
-from vrobot_sim.kernels.records import BOX, CONE, CYLINDER
+from vrobot_sim.kernels.records import BOX, CONE, CYLINDER, MESH
+from vrobot_sim.kernels.vectors import Plane, Vector, blend, cross, dot, into, out_of, scaled
 
-Shape = tuple[int, Vector]
-"""A solid's shape and half size."""
+Shape = tuple[int, Vector, Vector]
+"""A solid's shape, its half size and anything; or MESH, and the corners of a triangle whose third is the origin."""
 Probe = tuple[int, Vector, Plane]
 """A BOX and its half size, or a CONE of radius 1 and a unit vector along its edge; and then its origin and axes.
 
@@ -24,28 +23,6 @@ _MOST_ROUNDS = 64
 
 
 @helper
-def cross(a: Vector, b: Vector) -> Vector:
-    return a[1] * b[2] - a[2] * b[1], a[2] * b[0] - a[0] * b[2], a[0] * b[1] - a[1] * b[0]
-
-
-@helper
-def scaled(vector: Vector, factor: float) -> Vector:
-    return vector[0] * factor, vector[1] * factor, vector[2] * factor
-
-
-@helper
-def out_of(plane: Plane, vector: Vector) -> Vector:
-    """Return the vector that has these parts along a plane's axes."""
-    return blend(blend(plane[1], vector[0], plane[2], vector[1]), 1.0, plane[3], vector[2])
-
-
-@helper
-def into(plane: Plane, vector: Vector) -> Vector:
-    """Return the parts of a vector along a plane's axes."""
-    return dot(plane[1], vector), dot(plane[2], vector), dot(plane[3], vector)
-
-
-@helper
 def _corner(half: Vector, way: Vector) -> Vector:
     return math.copysign(half[0], way[0]), math.copysign(half[1], way[1]), math.copysign(half[2], way[2])
 
@@ -53,7 +30,10 @@ def _corner(half: Vector, way: Vector) -> Vector:
 @helper
 def _furthest_of_solid(solid: Shape, way: Vector) -> Vector:
     """Return the point of a solid that is furthest along a unit vector."""
-    shape, half = solid
+    shape, half, other = solid
+    if shape == MESH:
+        corner = half if dot(half, way) > dot(other, way) else other
+        return corner if dot(corner, way) > 0 else (0.0, 0.0, 0.0)
     if shape == BOX:
         return _corner(half, way)
     across = math.sqrt(way[0] ** 2 + way[1] ** 2)

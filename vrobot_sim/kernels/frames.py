@@ -14,7 +14,7 @@ def place_body(scene: Scene, index: int) -> None:
         return
     body["placed"] = True
     first = body["first_frame"]
-    _place_base(body["footprint"], scene.frames[first]["pose"])
+    _place_base(body["footprint"], scene.frames[first]["origin"][2, 3], scene.frames[first]["pose"])
     for frame_index in range(first + 1, first + body["frame_count"]):
         frame = scene.frames[frame_index]
         _multiply(scene.frames[first + frame["parent"]]["pose"], frame["origin"], frame["pose"])
@@ -48,11 +48,11 @@ def copy_frame_pose(scene: Scene, body: int, frame: int, out: Floats) -> None:
 
 
 @helper
-def _place_base(footprint: Record, pose: Floats) -> None:
+def _place_base(footprint: Record, height: float, pose: Floats) -> None:
     cos, sin = footprint["cos"], footprint["sin"]
     pose[0, 0], pose[0, 1], pose[0, 2], pose[0, 3] = cos, -sin, 0.0, footprint["x"]
     pose[1, 0], pose[1, 1], pose[1, 2], pose[1, 3] = sin, cos, 0.0, footprint["y"]
-    pose[2, 0], pose[2, 1], pose[2, 2], pose[2, 3] = 0.0, 0.0, 1.0, 0.0
+    pose[2, 0], pose[2, 1], pose[2, 2], pose[2, 3] = 0.0, 0.0, 1.0, height
 
 
 @helper

@@ -8,13 +8,10 @@ import math
 
 from vrobot_sim.kernels.compiling import helper
 from vrobot_sim.kernels.records import BOX, CAPSULE, CONE, CYLINDER
+from vrobot_sim.kernels.vectors import Corners, Vector, cross, dot, minus
 
-Vector = tuple[float, float, float]
-
-
-@helper
-def dot(a: Vector, b: Vector) -> float:
-    return a[0] * b[0] + a[1] * b[1] + a[2] * b[2]
+_EDGE = 1e-10
+"""A triangle grows by this share of itself, so that no ray slips between two."""
 
 
 @helper
@@ -30,10 +27,16 @@ def _clip(enter: float, leave: float, origin: float, direction: float, half: flo
 
 
 @helper
-def hit_box(origin: Vector, direction: Vector, half: Vector) -> float:
+def through_box(origin: Vector, direction: Vector, half: Vector) -> tuple[float, float]:
+    """Return where the ray enters a box, and where it leaves. For a miss it leaves first."""
     enter, leave = _clip(0.0, math.inf, origin[0], direction[0], half[0])
     enter, leave = _clip(enter, leave, origin[1], direction[1], half[1])
-    enter, leave = _clip(enter, leave, origin[2], direction[2], half[2])
+    return _clip(enter, leave, origin[2], direction[2], half[2])
+
+
+@helper
+def hit_box(origin: Vector, direction: Vector, half: Vector) -> float:
+    enter, leave = through_box(origin, direction, half)
     return enter if enter <= leave else math.inf
 
 
@@ -103,3 +106,15 @@ def hit_shape(shape: int, origin: Vector, direction: Vector, half: Vector) -> fl
     if shape == CAPSULE:
         return _hit_capsule(origin, direction, half)
     return _hit_sphere(origin, direction, half[0])
+
+
+@helper
+def hit_triangle(origin: Vector, direction: Vector, corners: Corners) -> float:
+    """A triangle is hit from either side, but not by a ray that lies in its plane."""
+    offset, edge, other_edge = minus(origin, corners[0]), minus(corners[1], corners[0]), minus(corners[2], corners[0])
+    normal = cross(edge, other_edge)
+    facing = dot(direction, normal)
+    share, other_share = -dot(direction, cross(other_edge, offset)), -dot(direction, cross(offset, edge))
+    share, other_share, distance = share / facing, other_share / facing, -dot(offset, normal) / facing
+    inside = (min(share, other_share) >= -_EDGE) & (share + other_share <= 1 + _EDGE)
+    return distance if inside & (distance >= 0) & (facing**2 > 1e-24 * dot(normal, normal)) else math.inf

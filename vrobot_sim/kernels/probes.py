@@ -3,13 +3,30 @@
 import math
 
 from vrobot_sim.kernels.compiling import helper, hot_kernel
-from vrobot_sim.kernels.convex import Probe, cross, grow, into, out_of, scaled
+from vrobot_sim.kernels.convex import Probe, grow
 from vrobot_sim.kernels.frames import place_body, placed_frame
 from vrobot_sim.kernels.grid import around, find_bodies, find_solids
-from vrobot_sim.kernels.hits import Vector, dot, hit_shape
+from vrobot_sim.kernels.hits import hit_shape
+from vrobot_sim.kernels.mesh_rays import hit_tree
 from vrobot_sim.kernels.noise import normal
-from vrobot_sim.kernels.rays import blend, half_size, offset_from, plane_of, unturn
-from vrobot_sim.kernels.records import Floats, Record, Scene
+from vrobot_sim.kernels.rays import half_size
+from vrobot_sim.kernels.records import BOX, MAP, MESH, Floats, Record, Scene
+from vrobot_sim.kernels.trees import box_of, corners_of, next_node, tree_of
+from vrobot_sim.kernels.vectors import (
+    Vector,
+    blend,
+    cross,
+    dot,
+    into,
+    minus,
+    moved_to,
+    offset_from,
+    out_of,
+    plane_of,
+    scaled,
+    seen_from,
+    vector_of,
+)
 
 RAY = -1
 """A probe besides BOX and CONE. Its size is its unit direction."""
@@ -39,7 +56,7 @@ def find_touches(
             place_body(scene, body)
             first, end = record["first_solid"], record["first_solid"] + record["solid_count"]
         for solid in scene.solids[first:end]:
-            scale = _touch(probe, solid, most, radius) if (categories >> solid["category"]) & 1 else math.inf
+            scale = _touch(scene, probe, solid, most, radius) if (categories >> solid["category"]) & 1 else math.inf
             if scale <= most:
                 out[count, 0], out[count, 1], out[count, 2] = scale, solid["category"], body
                 count += 1
@@ -47,16 +64,41 @@ def find_touches(
 
 
 @helper
-def _touch(probe: Probe, solid: Record, most: float, radius: float) -> float:
+def _touch(scene: Scene, probe: Probe, solid: Record, most: float, radius: float) -> float:
     shape, size, plane = probe
     pose = solid["pose"]
     offset = offset_from(pose, plane[0])
     if dot(offset, offset) > (radius + solid["bound"]) ** 2:
         return math.inf
-    own = unturn(pose, offset), unturn(pose, plane[1]), unturn(pose, plane[2]), unturn(pose, plane[3])
+    own, half = seen_from(pose, plane), half_size(solid)
+    if solid["shape"] >= MESH and shape == RAY:
+        return hit_tree(scene, solid, own[0], out_of(own, size), most)[0]
+    if solid["shape"] >= MESH:
+        return _grow_in_tree(scene, (shape, size, own), solid, most)
     if shape == RAY:
-        return hit_shape(solid["shape"], own[0], out_of(own, size), half_size(solid))
-    return grow((shape, size, own), (solid["shape"], half_size(solid)), most)
+        return hit_shape(solid["shape"], own[0], out_of(own, size), half)
+    return grow((shape, size, own), (int(solid["shape"]), half, half), most)
+
+
+@helper
+def _grow_in_tree(scene: Scene, probe: Probe, solid: Record, most: float) -> float:
+    nodes, triangles = tree_of(scene, solid)
+    shape, size, plane = probe
+    index, least = 0, math.inf
+    while index >= 0:
+        node = nodes[index]
+        centre, half = box_of(node)
+        scale = grow((shape, size, moved_to(plane, centre)), (BOX, half, half), min(least, most))
+        meets = scale < least and scale <= most
+        if meets and node["count"] and solid["shape"] == MAP:
+            least = scale
+        elif meets:
+            for triangle in range(node["first"], node["first"] + node["count"]):
+                a, b, c = corners_of(triangles[triangle])
+                scale = grow((shape, size, moved_to(plane, c)), (MESH, minus(a, c), minus(b, c)), min(least, most))
+                least = min(least, scale)
+        index = next_node(nodes, index, meets, plane[0])
+    return least
 
 
 @hot_kernel
@@ -73,7 +115,7 @@ def feel_motion(scene: Scene, index: int, frame: int, period: float) -> tuple[Ve
         if link["joint"] < 0:
             continue
         joint = scene.joints[body["first_joint"] + link["joint"]]
-        axis = out_of(plane_of(link["pose"]), (link["axis"][0], link["axis"][1], link["axis"][2]))
+        axis = out_of(plane_of(link["pose"]), vector_of(link["axis"]))
         rate = scaled(axis, joint["velocity"])
         change = scaled(axis, (joint["velocity"] - joint["previous_velocity"]) / period)
         if link["slides"]:

@@ -15,7 +15,8 @@ Floats = NDArray[np.float64]
 Indexes = NDArray[np.int64]
 
 # The shapes of solids. Round ones run along their own Z; a cone's tip is at +Z; a capsule's length includes its ends.
-BOX, CYLINDER, SPHERE, CONE, CAPSULE = range(5)
+# The last two are trees of nodes, whose leaves are triangles for a mesh, and blocks of occupied cells for a map.
+BOX, CYLINDER, SPHERE, CONE, CAPSULE, MESH, MAP = range(7)
 
 # What a solid or a body is.
 NOTHING, FLOOR, WALL, OBSTACLE, ROBOT, ACTOR, PIECE = range(7)
@@ -33,9 +34,41 @@ SOLID = _record(
     ("shape", "i4"),
     ("category", "i4"),
     ("frame", "i4"),  # for a solid of a body, the frame that it is at, counted from the body's first
+    ("first_node", "i4"),  # of a mesh or a map
+    ("first_triangle", "i4"),
     ("color", "u1", (3,)),
+    ("closed", "?"),  # whether a mesh's triangles enclose a volume, and face outwards
 )
 """Something that rays and cameras see."""
+
+NODE = _record(
+    ("centre", "f8", (3,)),
+    ("half", "f8", (3,)),
+    ("first", "i4"),  # of a leaf's triangles, or of a branch's two nodes
+    ("count", "i4"),  # of a leaf's triangles, or 1 for a block; 0 for a branch
+    ("parent", "i4"),
+    ("axis", "i4"),  # along which a branch's second node lies beyond its first, or -1
+)
+"""A box in a solid's own frame. Nodes and triangles are counted from the solid's first."""
+
+TRIANGLE = _record(("corners", "f8", (3, 3)), ("color", "u1", (3,)), ("has_color", "?"))
+
+MARCH = _record(
+    ("per_metre", "f8", (2,)),  # columns and rows
+    ("per_cell", "f8", (2,)),  # metres
+    ("start", "f8", (2,)),
+    ("distance", "f8"),
+    ("end", "f8"),
+    ("column", "i8"),
+    ("row", "i8"),
+    ("first_cell", "i8"),  # of the clearances for its quadrant
+    ("beam", "i4"),
+    ("turn", "i4"),  # these fields together list the marches that are still going
+)
+"""A beam on its way across a map, which is mirrored so that the beam runs towards higher columns and rows."""
+
+SPARE_CORNERS = 5
+"""The last of a scene's corners are room for the outline of one leaf."""
 
 CORNER = _record(("x", "f8"), ("y", "f8"), ("normal_x", "f8"), ("normal_y", "f8"))
 """A corner of an outline in the outline's own frame, and the outward normal of the edge to the next corner."""
@@ -49,6 +82,7 @@ OUTLINE = _record(
     ("bound", "f8"),  # the radius of a circle around it; 0 if it blocks nothing
     ("first_corner", "i4"),
     ("corner_count", "i4"),  # a circle has one, its centre
+    ("is_tree", "?"),  # whether it only lies round a mesh or a map, whose leaves are what blocks
 )
 """Something that blocks motion, as seen from above: a circle, or a convex polygon with its corners anticlockwise."""
 
@@ -127,6 +161,7 @@ BODY = _record(
     ("most_acceleration", "f8", (2,)),  # along the floor, and round; inf for no limit
     ("axle", "f8"),  # the X of a car-like robot's fixed axle
     ("saved", "f8", (2,)),  # where a piece was before the push that is being tried
+    ("height", "f8"),  # it passes under any part of a mesh that is higher
     ("reach", "f8"),  # the radius of a circle around its solids, whatever the joints do
     ("category", "i4"),
     ("first_follower", "i4"),  # the first joint that mimics another, or -1
@@ -185,3 +220,9 @@ class Scene(NamedTuple):
     """Room for the answers of two searches of the grid at once, the first of them for bodies only."""
     pushed: Indexes
     """Room for the pieces that one push moves."""
+    nodes: Records
+    triangles: Records
+    clearances: NDArray[np.uint8]
+    """For each quadrant, row and column of the map: the side of the free square that starts there; 0 in a wall."""
+    marches: Records
+    """Room for the beams that cross the map together."""

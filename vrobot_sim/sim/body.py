@@ -1,12 +1,13 @@
 """The arrays of one thing that moves: a robot, an actor or a piece."""
 
 import math
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 import numpy as np
 
+from vrobot_sim.design.triangles import Triangles
 from vrobot_sim.kernels import records
 from vrobot_sim.kernels.records import Record, Records
 from vrobot_sim.sim.geometry import Triple, fill_outline, fill_solid, upright_pose
@@ -20,6 +21,17 @@ class Pose(NamedTuple):
     yaw: float
 
 
+def beside(pose: Pose, ahead: float, left: float) -> Pose:
+    """Return the pose that is so far ahead of another and to its left."""
+    cos, sin = math.cos(pose.yaw), math.sin(pose.yaw)
+    return Pose(pose.x + cos * ahead - sin * left, pose.y + sin * ahead + cos * left, pose.yaw)
+
+
+def offset_between(origin: Pose, pose: Pose) -> tuple[float, float]:
+    """Return how far a pose is ahead of an origin, and to its left."""
+    return beside(Pose(0.0, 0.0, -origin.yaw), pose.x - origin.x, pose.y - origin.y)[:2]
+
+
 @dataclass(eq=False)
 class Body:
     """On a stage, its arrays are views of the scene's. They are swapped for new views when that is rebuilt."""
@@ -31,6 +43,8 @@ class Body:
     frames: Records
     solids: Records
     corners: Records
+    meshes: Mapping[int, Triangles] = field(default_factory=dict)
+    """By the index of their solids."""
     index: int = -1
 
     @property
@@ -57,5 +71,5 @@ def upright_body(label: str, category: int, color: tuple[int, int, int], stack: 
         frame["origin"] = upright_pose(0.0, 0.0, height + size[2] / 2, 0.0)
         height += size[2]
     corners = fill_outline(record["footprint"], *stack[0])
-    record["reach"] = record["footprint"]["bound"]
+    record["reach"], record["height"] = record["footprint"]["bound"], height
     return Body(label, record, np.zeros(0, records.JOINT), frames, solids, corners)

@@ -2,11 +2,14 @@
 
 from collections.abc import Sequence
 
+from vrobot_sim.design.files import Design
 from vrobot_sim.design.names import RosNames
 from vrobot_sim.errors import CommandError, DesignError
 from vrobot_sim.sim.checks import look_up
 from vrobot_sim.sim.context import Context
-from vrobot_sim.sim.lineup import Entrant, free_name
+from vrobot_sim.sim.lineup import Entrant
+from vrobot_sim.sim.naming import free_name
+from vrobot_sim.sim.places import check_start, settle_on_map
 from vrobot_sim.sim.rig import Rig
 from vrobot_sim.sim.robot_body import robot_body
 
@@ -37,6 +40,17 @@ class Fleet:
             namespace = namespaces[entrant.name] if len(self.lineup) > 1 else ""
             self.rigs[entrant.name] = Rig(entrant, namespace, body, self._context)
         self._as_lined_up, self.revision = True, self.revision + 1
+
+    def settle(self, world: Design) -> None:
+        """Check the starts of the line-up, once it is on the stage. Of two that overlap, the later gives way."""
+        lineup = list(self.lineup)
+        for index, entrant in reversed(list(enumerate(lineup))):
+            rig = self.rigs[entrant.name]
+            if settle_on_map(self._context, rig.body):
+                rig.start = rig.body.pose
+                lineup[index] = entrant._replace(start=rig.start)
+            check_start(self._context.stage, rig.body, world, entrant.place)
+        self.lineup = lineup
 
     def add(self, entrant: Entrant) -> None:
         """Bring in one more robot. It always has a namespace, so that no topic of the others changes."""

@@ -17,13 +17,18 @@ _SHAPES = {
     "sphere": records.SPHERE,
     "cone": records.CONE,
     "capsule": records.CAPSULE,
+    "mesh": records.MESH,
+    "map": records.MAP,
 }
+_TREES = ("mesh", "map")
+_TREE_MARGIN = 0.001
+"""The outline round a mesh has some width, even if the mesh is one upright sheet."""
 
 
 def fill_solid(solid: Record, shape: str, size: Triple, color: tuple[int, int, int], category: int) -> None:
     solid["shape"], solid["color"], solid["category"] = _SHAPES[shape], color, category
     solid["half"] = [extent / 2 for extent in size]
-    solid["bound"] = math.hypot(*(size if shape == "box" else size[1:])) / 2
+    solid["bound"] = math.hypot(*(size if shape in ("box", *_TREES) else size[1:])) / 2
 
 
 def upright_pose(x: float, y: float, z: float, heading: float) -> list[list[float]]:
@@ -53,8 +58,11 @@ def fill_polygon(outline: Record, points: Sequence[Point]) -> Records:
 
 def fill_outline(outline: Record, shape: str, size: Triple) -> Records:
     """Make an outline that of an upright shape, and return its corners."""
-    x, y = size[0] / 2, size[1] / 2
-    return fill_polygon(outline, [(x, y), (-x, y), (-x, -y), (x, -y)]) if shape == "box" else fill_circle(outline, x)
+    if shape not in ("box", *_TREES):
+        return fill_circle(outline, size[0] / 2)
+    outline["is_tree"] = is_tree = shape in _TREES
+    x, y = (extent / 2 + _TREE_MARGIN * is_tree for extent in size[:2])
+    return fill_polygon(outline, [(x, y), (-x, y), (-x, -y), (x, -y)])
 
 
 def join(arrays: Sequence[Records], dtype: np.dtype[np.void]) -> tuple[Records, list[int]]:

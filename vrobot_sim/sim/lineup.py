@@ -1,7 +1,5 @@
 """Which robots a simulation starts with."""
 
-from collections.abc import Collection, Sequence
-from itertools import count
 from typing import NamedTuple
 
 from vrobot_sim.design.files import Design, path_from, read_design, templates
@@ -11,6 +9,7 @@ from vrobot_sim.design.robot import RobotSpec
 from vrobot_sim.design.world import RobotEntry, Start
 from vrobot_sim.sim.body import Pose
 from vrobot_sim.sim.devices import device_specs
+from vrobot_sim.sim.naming import free_name
 
 
 class Entrant(NamedTuple):
@@ -26,17 +25,6 @@ class Entrant(NamedTuple):
 
 def start_pose(start: Start) -> Pose:
     return Pose(*start.position, start.heading)
-
-
-def free_name(wanted: str, taken: Collection[str | None]) -> str:
-    """Return `rover`, or else `rover 2`, and so on."""
-    return wanted if wanted not in taken else next(name for n in count(2) if (name := f"{wanted} {n}") not in taken)
-
-
-def name_all(given: Sequence[str | None], word: str) -> list[str]:
-    """Name the things that have no name after their places in the list: `obstacle 1`, and so on."""
-    taken = set(given)
-    return [name or free_name(f"{word} {number}", taken) for number, name in enumerate(given, start=1)]
 
 
 def line_up(robot: RobotSpec | None, world: Design) -> list[Entrant]:

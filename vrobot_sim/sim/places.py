@@ -9,6 +9,7 @@ from vrobot_sim.errors import CommandError
 from vrobot_sim.sim.body import Body, Pose
 from vrobot_sim.sim.checks import finite
 from vrobot_sim.sim.context import Context
+from vrobot_sim.sim.free_space import is_free
 from vrobot_sim.sim.stage import Stage
 
 _FURTHEST = 1e6
@@ -34,6 +35,32 @@ def check_within_walls(context: Context, body: Body) -> None:
             ("beyond the walls", body.label),
             f"At ({pose.x:g}, {pose.y:g}) {body.label} is beyond the walls. A pose is in metres, from the centre.",
         )
+
+
+def settle_on_map(context: Context, body: Body) -> bool:
+    """Move a robot that starts where its map is not free to the nearest place that is. Return whether it moved."""
+    stage, start = context.stage, body.pose
+    if stage.scenery.map is None:
+        return False
+    obstruction = stage.obstruction(body, start)
+    if not obstruction and is_free(stage.scenery.map.occupancy, start):
+        return False
+    clear = stage.nearest_clear_pose(body, start)
+    if clear and (obstruction or is_free(stage.scenery.map.occupancy, clear)):
+        stage.put(body, clear)
+        where = (
+            f"inside {obstruction}"
+            if obstruction
+            else "in unknown space"
+            if stage.is_on_floor(start)
+            else "off the map"
+        )
+        message = (
+            f"At ({start.x:g}, {start.y:g}) {body.label} would be {where}. "
+            f"It starts at ({clear.x:g}, {clear.y:g}), the nearest clear place."
+        )
+        context.warnings.once(message, message)
+    return body.pose != start
 
 
 def check_start(stage: Stage, body: Body, world: Design, place: KeyPath) -> None:

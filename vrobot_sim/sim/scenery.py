@@ -1,66 +1,46 @@
-"""The things in a world that stand still, and the grid that indexes them."""
+"""All that stands still in a world, as arrays, and the grid that indexes them."""
 
 import math
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
-from functools import cached_property
+from collections.abc import Iterable
 
 import numpy as np
 
-from vrobot_sim.design.obstacles import Obstacle
-from vrobot_sim.design.world import Floor
+from vrobot_sim.design.world import WorldSpec
 from vrobot_sim.kernels import records
 from vrobot_sim.kernels.records import Floats, Indexes, Records
-from vrobot_sim.sim.body import Pose
-from vrobot_sim.sim.geometry import Triple, fill_outline, fill_solid, join, place_outline, upright_pose
+from vrobot_sim.sim.fixtures import Fixture, Floor, MapFixture, map_fixture, obstacle_fixture
+from vrobot_sim.sim.geometry import join
+from vrobot_sim.sim.naming import name_all
 
-_FLOOR_THICKNESS = 0.02
-_FLOOR_COLOR = (150, 150, 150)
-_GRID_SPACING = 0.5
-_WALL_THICKNESS = 0.1
-_WALL_COLOR = (222, 218, 208)
 _SMALLEST_CELL = 2.0
 _MOST_CELLS_ACROSS = 256
-
-
-@dataclass(frozen=True, eq=False)
-class Fixture:
-    """A wall or an obstacle."""
-
-    name: str
-    category: int
-    shape: str
-    size: Triple
-    pose: Pose
-    color: tuple[int, int, int]
-
-    @property
-    def label(self) -> str:
-        return f"the wall at {self.name}" if self.category == records.WALL else f"the obstacle {self.name!r}"
-
-    @cached_property
-    def arrays(self) -> tuple[Records, Records, Records]:
-        """Its solid, its outline and its corners."""
-        solids, outlines = np.zeros(1, records.SOLID), np.zeros(1, records.OUTLINE)
-        x, y, yaw = self.pose
-        fill_solid(solids[0], self.shape, self.size, self.color, self.category)
-        solids[0]["pose"] = upright_pose(x, y, self.size[2] / 2, yaw)
-        place_outline(outlines[0], x, y, yaw)
-        return solids, outlines, fill_outline(outlines[0], self.shape, self.size)
 
 
 class Scenery:
     """It never changes. Fixture i is outline i and solid i + 1, since solid 0 is the floor."""
 
-    def __init__(self, floor: Floor, obstacles: Iterable[Fixture]) -> None:
-        self.floor = floor
+    def __init__(self, floor: Floor, occupied: MapFixture | None, obstacles: Iterable[Fixture]) -> None:
+        self.floor, self.map = floor, occupied
         self.obstacles = {obstacle.name: obstacle for obstacle in obstacles}
-        self.fixtures = [*_walls(floor), *self.obstacles.values()]
+        blocking = [occupied] if occupied and len(occupied.blocks) else []
+        self.fixtures = [*floor.wall_fixtures(), *self.obstacles.values(), *blocking]
+        self.trees = {index: tree for index, fixture in enumerate(self.fixtures, start=1) if (tree := fixture.tree)}
+        """By the index of their solids."""
+        self.clearances = occupied.clearances if occupied else np.zeros((0, 0, 0), np.uint8)
         arrays = [fixture.arrays for fixture in self.fixtures]
-        self.solids, _ = join([_floor_solid(floor), *(solid for solid, _, _ in arrays)], records.SOLID)
+        self.solids, _ = join([floor.solids(), *(solid for solid, _, _ in arrays)], records.SOLID)
         self.outlines, _ = join([outline for _, outline, _ in arrays], records.OUTLINE)
         self.corners, self.outlines["first_corner"] = join([corners for _, _, corners in arrays], records.CORNER)
         self._index()
+
+    @classmethod
+    def of(cls, world: WorldSpec) -> "Scenery":
+        floor, names = Floor.of(world), name_all([obstacle.name for obstacle in world.obstacles], "obstacle")
+        occupied = world.occupancy and map_fixture(world.occupancy, floor)
+        return cls(floor, occupied, map(obstacle_fixture, names, world.obstacles))
+
+    def with_obstacles(self, obstacles: Iterable[Fixture]) -> "Scenery":
+        return Scenery(self.floor, self.map, obstacles)
 
     def _index(self) -> None:
         centres = self.solids["pose"][:, :2, 3]
@@ -74,31 +54,6 @@ class Scenery:
         solid_entries["item"] += 1
         self.cells["first_solid"], self.cells["end_solid"] = starts[:-1] + starts[-1], starts[1:] + starts[-1]
         self.entries = np.concatenate([outline_entries, solid_entries])
-
-
-def _walls(floor: Floor) -> Iterator[Fixture]:
-    if not floor.walls:
-        return
-    (length, width), thick, height = floor.size, _WALL_THICKNESS, floor.wall_height
-    for sign, side in ((1, "+"), (-1, "-")):
-        for axis, size, position in (
-            ("X", (thick, width + 2 * thick, height), (sign * (length + thick) / 2, 0.0)),
-            ("Y", (length + 2 * thick, thick, height), (0.0, sign * (width + thick) / 2)),
-        ):
-            yield Fixture(f"{side}{axis}", records.WALL, "box", size, Pose(*position, 0.0), _WALL_COLOR)
-
-
-def obstacle_fixture(name: str, obstacle: Obstacle) -> Fixture:
-    pose = Pose(*obstacle.position, obstacle.heading)
-    return Fixture(name, records.OBSTACLE, obstacle.type, obstacle.size, pose, obstacle.color)
-
-
-def _floor_solid(floor: Floor) -> Records:
-    solids = np.zeros(1, records.SOLID)
-    fill_solid(solids[0], "box", (*floor.size, _FLOOR_THICKNESS), _FLOOR_COLOR, records.FLOOR)
-    solids["pose"] = upright_pose(0.0, 0.0, -_FLOOR_THICKNESS / 2, 0.0)
-    solids["grid_spacing"] = _GRID_SPACING if floor.grid else 0.0
-    return solids
 
 
 def _cover(low: Floats, high: Floats) -> Records:

@@ -14,10 +14,11 @@ from vrobot_sim.sim.clock import NANOSECONDS, Clock
 from vrobot_sim.sim.context import Context
 from vrobot_sim.sim.devices import device_specs
 from vrobot_sim.sim.fleet import Fleet
-from vrobot_sim.sim.lineup import Entrant, free_name, line_up, name_all, start_pose
+from vrobot_sim.sim.lineup import Entrant, line_up, start_pose
+from vrobot_sim.sim.naming import free_name
 from vrobot_sim.sim.places import as_pose, check_start, check_within_walls
 from vrobot_sim.sim.robot import Robot, Robots
-from vrobot_sim.sim.scenery import Scenery, obstacle_fixture
+from vrobot_sim.sim.scenery import Scenery
 from vrobot_sim.sim.stage import Stage
 from vrobot_sim.sim.world import World
 
@@ -31,8 +32,7 @@ class Simulation:
     def __init__(self, robot: Design, world: Design, seed: int, rate: float | None) -> None:
         assert world.world is not None
         spec = world.world
-        names = name_all([obstacle.name for obstacle in spec.obstacles], "obstacle")
-        stage = Stage(Scenery(spec.floor, map(obstacle_fixture, names, spec.obstacles)))
+        stage = Stage(Scenery.of(spec))
         self._context = Context(Clock(rate or spec.rate), stage, seed)
         self._world, self._start = World(spec, self._context), start_pose(spec.start)
         self._fleet = Fleet(self._context, line_up(robot.robot, world))
@@ -40,8 +40,7 @@ class Simulation:
         self._robots = Robots(self._rigs)
         self._overshoot, self._run_ended_at = 0.0, 0
         self.reset()
-        for entrant in reversed(self._fleet.lineup):  # of two that overlap, the later is at fault
-            check_start(stage, self._rigs[entrant.name].body, world, entrant.place)
+        self._fleet.settle(world)
         for index, piece in reversed(list(enumerate(self._context.pieces.by_id.values()))):
             check_start(stage, piece.body, world, ("world", "pieces", index, "position"))
 

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator, Sequence
+from itertools import chain
 
 import numpy as np
 
@@ -11,11 +12,15 @@ from vrobot_sim.kernels import records
 from vrobot_sim.kernels.contact import find_overlap
 from vrobot_sim.kernels.frames import copy_frame_pose
 from vrobot_sim.kernels.grid import refile_bodies
-from vrobot_sim.kernels.records import Scene
+from vrobot_sim.kernels.records import Records, Scene
 from vrobot_sim.sim.body import Body, Pose
+from vrobot_sim.sim.free_space import free_places
 from vrobot_sim.sim.geometry import join, place_outline
 from vrobot_sim.sim.scenery import Scenery
+from vrobot_sim.sim.trees import Forest, mesh_tree
 
+_BEAMS_TOGETHER = 128
+_SPARE_CORNERS = np.zeros(records.SPARE_CORNERS, records.CORNER)
 _SEARCH_STEP = 0.05
 _SEARCH_RINGS = 100
 _PUSHES_OF_ONE_PIECE = 8
@@ -26,6 +31,7 @@ class Stage:
     """Holds the scene, and answers questions about places in it."""
 
     def __init__(self, scenery: Scenery, bodies: Sequence[Body] = ()) -> None:
+        self._forest, self._marches = Forest([]), np.zeros(_BEAMS_TOGETHER, records.MARCH)
         self.rebuild(scenery, bodies)
 
     def rebuild(self, scenery: Scenery, bodies: Sequence[Body]) -> None:
@@ -35,7 +41,8 @@ class Stage:
         joints, first_joints = join([body.joints for body in bodies], records.JOINT)
         frames, first_frames = join([body.frames for body in bodies], records.FRAME)
         solids, (_, *first_solids) = join([scenery.solids, *(body.solids for body in bodies)], records.SOLID)
-        corners, (_, *first_corners) = join([scenery.corners, *(body.corners for body in bodies)], records.CORNER)
+        all_corners = [scenery.corners, *(body.corners for body in bodies), _SPARE_CORNERS]
+        corners, (_, *first_corners, _) = join(all_corners, records.CORNER)
         table["first_joint"], table["joint_count"] = first_joints, [len(body.joints) for body in bodies]
         table["first_frame"], table["frame_count"] = first_frames, [len(body.frames) for body in bodies]
         table["first_solid"], table["footprint"]["first_corner"] = first_solids, first_corners
@@ -52,9 +59,23 @@ class Stage:
         refile_bodies(grid, cells, table, 0, len(table))
         found = np.zeros(len(solids) + len(scenery.outlines) + 2 * len(table) + 1, np.int64)
         pushed = np.zeros(_PUSHES_OF_ONE_PIECE * len(table), np.int64)
+        self._plant_trees(solids, first_solids)
         self.scene = Scene(
-            grid, cells, scenery.entries, solids, scenery.outlines, corners, table, joints, frames, found, pushed
+            *(grid, cells, scenery.entries, solids, scenery.outlines, corners, table, joints, frames, found, pushed),
+            *(self._forest.nodes, self._forest.triangles, scenery.clearances, self._marches),
         )
+
+    def _plant_trees(self, solids: Records, first_solids: Sequence[int]) -> None:
+        """Trees are large, so they are joined again only when one comes or goes."""
+        trees = self.scenery.trees | {
+            first + index: mesh_tree(mesh)
+            for first, body in zip(first_solids, self.bodies, strict=True)
+            for index, mesh in body.meshes.items()
+        }
+        if (needed := list(dict.fromkeys(trees.values()))) != self._forest.trees:
+            self._forest = Forest(needed)
+        for index, tree in trees.items():
+            self._forest.point(solids[index], tree)
 
     def add(self, body: Body, pose: Pose) -> None:
         """Bring in a body, unless it would be inside something."""
@@ -97,13 +118,14 @@ class Stage:
         return self.bodies[other].label if other >= 0 else None
 
     def is_on_floor(self, pose: Pose) -> bool:
-        length, width = self.scenery.floor.size
-        return abs(pose.x) <= length / 2 and abs(pose.y) <= width / 2
+        return self.scenery.floor.holds(pose)
 
     def nearest_clear_pose(self, body: Body, pose: Pose, step: float = _SEARCH_STEP) -> Pose | None:
         """Search outwards from a pose for one on the floor where a body is inside nothing."""
-        on_floor = filter(self.is_on_floor, _spiral(pose, step))
-        return next((near for near in on_floor if self.obstruction(body, near) is None), None)
+        places: Iterator[Pose] = filter(self.is_on_floor, _spiral(pose, step))
+        if self.scenery.map is not None and body.record["category"] == records.ROBOT:
+            places = chain(free_places(self.scenery.map.occupancy, pose, body.record["footprint"]["bound"]), places)
+        return next((near for near in places if self.obstruction(body, near) is None), None)
 
 
 def _spiral(centre: Pose, step: float) -> Iterator[Pose]:

@@ -5,10 +5,14 @@ import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+import numpy as np
+
 from vrobot_sim.design.links import BASE_LINK
+from vrobot_sim.design.triangles import Triangles
 from vrobot_sim.sim.runner import Runner
 from vrobot_sim.sim.settings import RunSettings
 from vrobot_sim.sim.simulation import Simulation
+from vrobot_sim.sim.trees import mesh_tree
 
 _EVERY_KERNEL = {
     "robot": {
@@ -21,7 +25,7 @@ _EVERY_KERNEL = {
     },
     "world": {"rate": 100},
 }
-"""A robot that is added in mid-run may have any device."""
+"""A robot that is added in mid-run may have any device, and meshes."""
 
 
 def prepare_runner(settings: RunSettings) -> Runner:
@@ -30,6 +34,7 @@ def prepare_runner(settings: RunSettings) -> Runner:
         simulation = Simulation.load(settings.robot, settings.world, seed=settings.seed, rate=settings.rate)
         for each in (Simulation.load(_EVERY_KERNEL), simulation):
             _exercise(each)
+        mesh_tree(Triangles(np.eye(3)[None]))
     return Runner(simulation, settings.speed, settings.paused)
 
 

@@ -12,11 +12,11 @@ from vrobot_sim.sim.actors import Walker, make_walker
 from vrobot_sim.sim.body import Body, Pose
 from vrobot_sim.sim.checks import look_up
 from vrobot_sim.sim.context import Context
+from vrobot_sim.sim.fixtures import Fixture, obstacle_fixture
 from vrobot_sim.sim.geometry import Triple
-from vrobot_sim.sim.lineup import free_name, name_all
+from vrobot_sim.sim.naming import free_name, name_all
 from vrobot_sim.sim.pieces import LoosePiece
 from vrobot_sim.sim.places import as_pose, check_within_walls
-from vrobot_sim.sim.scenery import Fixture, Scenery, obstacle_fixture
 
 Item = Mapping[str, object] | str
 """One item of a world's file, as Python data or as YAML text. Its bare numbers are millimetres and degrees."""
@@ -110,7 +110,7 @@ class World:
         scenery = self._stage.scenery
         gone = look_up(scenery.obstacles, name, "obstacle")
         kept = [fixture for fixture in scenery.obstacles.values() if fixture is not gone]
-        self._stage.rebuild(Scenery(scenery.floor, kept), self._stage.bodies)
+        self._stage.rebuild(scenery.with_obstacles(kept), self._stage.bodies)
 
     def add_piece(self, design: Item, pose: Sequence[float] | None = None) -> int:
         """Add a piece, and return its id. `pose`, in metres and radians, overrides the place in its design."""
@@ -152,7 +152,7 @@ class World:
 
     def _set_obstacle(self, name: str, fixture: Fixture) -> None:
         stage, before = self._stage, self._stage.scenery
-        stage.rebuild(Scenery(before.floor, (before.obstacles | {name: fixture}).values()), stage.bodies)
+        stage.rebuild(before.with_obstacles((before.obstacles | {name: fixture}).values()), stage.bodies)
         for body in stage.bodies:
             if stage.obstruction(body, body.pose) == fixture.label:
                 stage.rebuild(before, stage.bodies)

@@ -29,6 +29,8 @@ class Canvas(NamedTuple):
     """For each tile and pixel, 0xBBGGRR. It is empty if no colour is wanted."""
     least_nearness: NDArray[np.float32]
     """For each tile. Nothing that is farther can show in it."""
+    unsettled: NDArray[np.int32]
+    """For each tile, how many rows of triangles were drawn since its least nearness was worked out."""
     line: NDArray[np.uint32]
     """Room for one row of pixels."""
 
@@ -39,6 +41,7 @@ def new_canvas(width: int, colored: bool) -> Canvas:
         np.zeros((tiles, TILE_PIXELS), np.float32),
         np.zeros((tiles, TILE_PIXELS * colored), np.uint32),
         np.zeros(tiles, np.float32),
+        np.zeros(tiles, np.int32),
         np.zeros(tiles * TILE_WIDTH, np.uint32),
     )
 
@@ -46,7 +49,7 @@ def new_canvas(width: int, colored: bool) -> Canvas:
 @helper
 def fill(canvas: Canvas, nearness: Single, paint: np.uint32) -> None:
     for tile in range(len(canvas.nearness)):
-        canvas.least_nearness[tile] = nearness
+        canvas.least_nearness[tile], canvas.unsettled[tile] = nearness, 0
         for pixel in range(TILE_PIXELS):
             canvas.nearness[tile, pixel] = nearness
         for pixel in range(canvas.paint.shape[1]):

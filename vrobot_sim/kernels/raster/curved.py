@@ -6,10 +6,10 @@ from typing import NamedTuple
 import numpy as np
 
 from vrobot_sim.kernels.compiling import helper
-from vrobot_sim.kernels.hits import Vector, dot
 from vrobot_sim.kernels.raster.canvas import TILE_PIXELS, Canvas, Single, Tiles, at, in_tile, is_hidden, least, within
 from vrobot_sim.kernels.raster.ramps import Ramp, View, mix, ray_along, scale
 from vrobot_sim.kernels.raster.shading import TO_LIGHT, Color, brightness, shade
+from vrobot_sim.kernels.vectors import Vector, dot
 
 
 class Axis(NamedTuple):

@@ -3,10 +3,10 @@
 from typing import NamedTuple
 
 from vrobot_sim.kernels.compiling import helper
-from vrobot_sim.kernels.hits import Vector, dot
 from vrobot_sim.kernels.raster.canvas import TILE_PIXELS, Canvas, Single, Tiles, at, in_tile, is_hidden, least, within
 from vrobot_sim.kernels.raster.ramps import View, mix, ray_along, scale
 from vrobot_sim.kernels.raster.shading import BARE_FLOOR, TO_LIGHT, Color, brightness, paint_grid, shade
+from vrobot_sim.kernels.vectors import Vector, dot
 
 TOUCH = 1e-9
 """An eye this close to a surface, such as that of a camera at the floor's own height, is just outside it."""

@@ -13,7 +13,9 @@ from vrobot_sim.kernels.raster.ramps import View, column_of, mix, scale
 from vrobot_sim.kernels.raster.shading import paint_sky
 from vrobot_sim.kernels.raster.sightings import Lens, Sightings, find_sightings
 from vrobot_sim.kernels.raster.solids import draw_solid
-from vrobot_sim.kernels.records import Floats, Records, Scene
+from vrobot_sim.kernels.raster.trees import draw_tree
+from vrobot_sim.kernels.records import MESH, Floats, Records, Scene
+from vrobot_sim.kernels.vectors import offset_from, unturn, vector_of
 
 Colors = NDArray[np.uint8]
 Depths = NDArray[np.float32]
@@ -40,7 +42,7 @@ def draw_picture(
     count = find_sightings(scene.solids, own, pose, lens, math.inf if len(colors) else lens.max_range, sightings)
     for first_row in range(0, lens.height, TILE_HEIGHT):
         view, rows = _view(pose, lens, first_row), slice(first_row, first_row + TILE_HEIGHT)
-        _draw_band(canvas, view, first_row // TILE_HEIGHT, scene.solids, sightings.ordered[:count])
+        _draw_band(canvas, view, first_row // TILE_HEIGHT, scene, sightings.ordered[:count])
         if len(colors):
             paint_sky(canvas, view)
         _write_colors(canvas, colors[rows])
@@ -64,7 +66,7 @@ def _view(pose: Floats, lens: Lens, first_row: int) -> View:
 
 
 @helper
-def _draw_band(canvas: Canvas, view: View, band: int, solids: Records, sightings: Records) -> None:
+def _draw_band(canvas: Canvas, view: View, band: int, scene: Scene, sightings: Records) -> None:
     fill(canvas, Single(0), np.uint32(0))
     for index in range(len(sightings)):
         sighting = sightings[index]
@@ -73,7 +75,12 @@ def _draw_band(canvas: Canvas, view: View, band: int, solids: Records, sightings
             while first < end and canvas.least_nearness[first] > sighting["nearness"]:
                 first += 1
             if first < end:
-                draw_solid(canvas, view, (first, end), solids[sighting["solid"]])
+                solid = scene.solids[sighting["solid"]]
+                if solid["shape"] >= MESH:
+                    draw_tree(canvas, view, (first, end), scene, solid)
+                else:
+                    eye = unturn(solid["pose"], offset_from(solid["pose"], view.eye))
+                    draw_solid(canvas, view, (first, end), solid, (int(solid["shape"]), vector_of(solid["half"]), eye))
 
 
 @helper

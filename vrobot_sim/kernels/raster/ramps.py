@@ -3,8 +3,8 @@
 from typing import NamedTuple
 
 from vrobot_sim.kernels.compiling import helper
-from vrobot_sim.kernels.hits import Vector, dot
 from vrobot_sim.kernels.records import Floats
+from vrobot_sim.kernels.vectors import Vector, dot
 
 Ramp = tuple[float, float, float]
 """The change for each column, the change for each row, and the value at the first pixel of the band."""

@@ -4,9 +4,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from vrobot_sim.kernels.compiling import helper
-from vrobot_sim.kernels.hits import Vector
 from vrobot_sim.kernels.raster.canvas import TILE_HEIGHT, TILE_PIXELS, TILE_WIDTH, Canvas, Single, TileRamp, at, in_tile
 from vrobot_sim.kernels.raster.ramps import Ramp, View, ray_along
+from vrobot_sim.kernels.records import Record
+from vrobot_sim.kernels.vectors import Vector
 
 Color = tuple[Single, Single, Single]
 
@@ -27,6 +28,11 @@ BARE_FLOOR = np.uint32(1 << 24)
 """The paint of a pixel that waits for `paint_grid`."""
 
 _ZERO, _HALF, _ONE = Single(0), Single(0.5), Single(1)
+
+
+@helper
+def color_of(thing: Record) -> Color:
+    return Single(thing["color"][0]), Single(thing["color"][1]), Single(thing["color"][2])
 
 
 @helper

@@ -6,10 +6,10 @@ from typing import NamedTuple
 import numpy as np
 
 from vrobot_sim.kernels.compiling import helper
-from vrobot_sim.kernels.hits import Vector, dot
 from vrobot_sim.kernels.raster.canvas import TILE_HEIGHT, TILE_WIDTH
 from vrobot_sim.kernels.raster.ramps import column_of, offset_of
 from vrobot_sim.kernels.records import FLOOR, Floats, Indexes, Record, Records
+from vrobot_sim.kernels.vectors import Vector, dot
 
 _SIGHTING = np.dtype(
     [

@@ -3,16 +3,20 @@
 import math
 
 from vrobot_sim.kernels.compiling import helper
-from vrobot_sim.kernels.hits import Vector, dot, hit_shape
+from vrobot_sim.kernels.hits import hit_shape
 from vrobot_sim.kernels.raster.canvas import Canvas, Single, Tiles, fill
 from vrobot_sim.kernels.raster.curved import Axis, Curve, draw_curved
 from vrobot_sim.kernels.raster.flat import TOUCH, Flat, draw_flat
-from vrobot_sim.kernels.raster.ramps import View, column_of, mix, offset_of, scale
-from vrobot_sim.kernels.raster.shading import BURIED, Color, shade
+from vrobot_sim.kernels.raster.ramps import View, column_of, mix, scale
+from vrobot_sim.kernels.raster.shading import BURIED, color_of, shade
 from vrobot_sim.kernels.records import BOX, CAPSULE, CONE, CYLINDER, SPHERE, Record
+from vrobot_sim.kernels.vectors import Vector, out_of, plane_of
 
 _OVERLAP = 5e-7
 """Patches grow by this share of their distance, so that rounding opens no crack between them."""
+
+Block = tuple[int, Vector, Vector]
+"""A shape, its half size, and where the eye is from its centre, along the axes of its solid."""
 
 
 @helper
@@ -39,18 +43,18 @@ def _draw_curves(canvas: Canvas, view: View, tiles: Tiles, solid: Record, eye: V
     cos, sin = (-eye[0] / distance, -eye[1] / distance) if distance > 0 else (1.0, 0.0)
     axis = Axis(mix(cos, x, sin, y), mix(-sin, x, cos, y), z, distance, eye[2], solid["half"][0])
     for index in range(3 if solid["shape"] == CAPSULE else 1):
-        draw_curved(canvas, view, tiles, axis, _curve(solid, index, overlap), _color(solid))
+        draw_curved(canvas, view, tiles, axis, _curve(solid, index, overlap), color_of(solid))
 
 
 @helper
-def _draw_faces(canvas: Canvas, view: View, tiles: Tiles, solid: Record, eye: Vector, overlap: float) -> None:
-    pose, half, shape = solid["pose"], solid["half"], solid["shape"]
+def _draw_faces(canvas: Canvas, view: View, tiles: Tiles, solid: Record, block: Block, overlap: float) -> None:
+    pose, (shape, half, eye) = solid["pose"], block
     for z in range(3):
         has_face = shape == BOX or (z == 2 and (shape == CYLINDER or (shape == CONE and eye[z] < 0)))
         if has_face and abs(eye[z]) >= half[z] - TOUCH:
             x, y, normal = (z + 1) % 3, (z + 2) % 3, scale(math.copysign(1.0, eye[z]), column_of(pose, z))
             face = Flat(
-                centre=mix(1.0, offset_of(pose, view.eye), half[z], normal),
+                centre=mix(-1.0, out_of(plane_of(pose), eye), half[z], normal),
                 x_axis=column_of(pose, x),
                 y_axis=column_of(pose, y),
                 normal=normal,
@@ -59,31 +63,25 @@ def _draw_faces(canvas: Canvas, view: View, tiles: Tiles, solid: Record, eye: Ve
                 is_disc=shape != BOX,
                 grid_spacing=solid["grid_spacing"] if z == 2 else 0.0,
             )
-            draw_flat(canvas, view, tiles, face, _color(solid))
+            draw_flat(canvas, view, tiles, face, color_of(solid))
 
 
 @helper
-def _color(solid: Record) -> Color:
-    return Single(solid["color"][0]), Single(solid["color"][1]), Single(solid["color"][2])
-
-
-@helper
-def _holds(solid: Record, eye: Vector) -> bool:
-    half = solid["half"][0] - TOUCH, solid["half"][1] - TOUCH, solid["half"][2] - TOUCH
+def _holds(block: Block) -> bool:
+    shape, size, eye = block
+    half = size[0] - TOUCH, size[1] - TOUCH, size[2] - TOUCH
     in_box = abs(eye[0]) < half[0] and abs(eye[1]) < half[1] and abs(eye[2]) < half[2]
-    return bool(in_box and hit_shape(solid["shape"], eye, (1.0, 0.0, 0.0), half) == 0)
+    return bool(in_box and hit_shape(shape, eye, (1.0, 0.0, 0.0), half) == 0)
 
 
 @helper
-def draw_solid(canvas: Canvas, view: View, tiles: Tiles, solid: Record) -> None:
-    """Draw a solid into a run of tiles. From inside it there is nothing else, at a depth of 0, as for a lidar."""
-    pose = solid["pose"]
-    centre = offset_of(pose, view.eye)
-    eye = -dot(centre, column_of(pose, 0)), -dot(centre, column_of(pose, 1)), -dot(centre, column_of(pose, 2))
-    if _holds(solid, eye):
-        fill(canvas, Single(math.inf), shade(_color(solid), BURIED))
+def draw_solid(canvas: Canvas, view: View, tiles: Tiles, solid: Record, block: Block) -> None:
+    """Draw a solid, or a block of a map. From inside it there is nothing else, at a depth of 0, as for a lidar."""
+    shape, half, eye = block
+    if _holds(block):
+        fill(canvas, Single(math.inf), shade(color_of(solid), BURIED))
         return
-    overlap = _OVERLAP * (abs(eye[0]) + abs(eye[1]) + abs(eye[2]) + solid["bound"])
-    _draw_faces(canvas, view, tiles, solid, eye, overlap)
-    if solid["shape"] != BOX:
+    overlap = _OVERLAP * (abs(eye[0]) + abs(eye[1]) + abs(eye[2]) + half[0] + half[1] + half[2])
+    _draw_faces(canvas, view, tiles, solid, block, overlap)
+    if shape != BOX:
         _draw_curves(canvas, view, tiles, solid, eye, overlap)

@@ -1,0 +1,114 @@
+"""A map's cells: merging them into blocks, and marching a lidar's beams across them.
+
+A beam leaps over the largest free square that has its cell as the hindmost corner, so its cost does not depend on the
+size of the map, and hardly on what is in it.
+"""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from vrobot_sim.kernels.compiling import helper, kernel
+from vrobot_sim.kernels.hits import through_box
+from vrobot_sim.kernels.records import Floats, Indexes, Record, Scene
+from vrobot_sim.kernels.vectors import Plane, Vector, blend
+
+Cells = NDArray[np.uint8]
+_LONGEST_LEAP = 255
+
+
+@kernel
+def merge_cells(walls: Cells, open_blocks: Indexes, blocks: Indexes) -> int:
+    """Cover the cells that are not 0 with rectangles, and return their count.
+
+    A row of `blocks` is a first column and row, and an end column and row. There must be one for each run of cells.
+    `open_blocks` starts as -1 for each column.
+    """
+    count = 0
+    for row in range(walls.shape[0]):
+        column = 0
+        while column < walls.shape[1]:
+            first = column
+            while column < walls.shape[1] and walls[row, column]:
+                column += 1
+            if column > first:
+                below = open_blocks[first]
+                if below < 0 or blocks[below, 2] != column or blocks[below, 3] != row:
+                    open_blocks[first], blocks[count, 0], blocks[count, 1], blocks[count, 2] = count, first, row, column
+                    count += 1
+                blocks[open_blocks[first], 3] = row + 1
+            column += 1
+    return count
+
+
+@kernel
+def find_clearances(cells: Cells) -> None:
+    """Turn 0 for a wall and 1 for none into the side of the free square that runs from each cell to higher ones."""
+    rows, columns = cells.shape
+    for row in range(rows - 1, -1, -1):
+        line, above = cells[row], cells[min(row + 1, rows - 1)]
+        beside, diagonal = _LONGEST_LEAP, _LONGEST_LEAP
+        for column in range(columns - 1, -1, -1):
+            over = int(above[column]) if row + 1 < rows else _LONGEST_LEAP
+            beside = min(min(beside, over, diagonal) + 1, _LONGEST_LEAP) if line[column] else 0
+            line[column], diagonal = beside, over
+
+
+@helper
+def cast_at_map(scene: Scene, half: Vector, plane: Plane, far: float, beams: Floats, ranges: Floats) -> None:
+    """Shorten the ranges of a fan, whose plane is in the map's frame.
+
+    The beams take their leaps in turns. One leap waits for the last, but those of different beams overlap.
+    """
+    marches, (_, rows, columns) = scene.marches, scene.clearances.shape
+    cells = scene.clearances.reshape(-1)
+    for first in range(0, len(ranges), len(marches)):
+        count = 0
+        for beam in range(first, min(first + len(marches), len(ranges))):
+            direction = blend(plane[1], beams[0, beam], plane[2], beams[1, beam])
+            march = marches[count]
+            march["beam"], march["turn"] = beam, count
+            count += _set_out(march, plane[0], direction, half, min(far, ranges[beam]), (columns, rows))
+        while count:
+            turn, count = count, 0
+            for index in range(turn):
+                marches[count]["turn"] = number = marches[index]["turn"]
+                count += _leap(marches[number], cells, columns, rows, ranges)
+
+
+@helper
+def _set_out(march: Record, origin: Vector, direction: Vector, half: Vector, far: float, size: tuple[int, int]) -> bool:
+    """Put a beam where it enters the map, and return whether it does."""
+    enter, leave = through_box(origin, direction, half)
+    leave = min(leave, far)
+    if not enter <= leave:
+        return False
+    scale = size[0] / (2 * half[0])
+    for axis in range(2):
+        march["per_metre"][axis] = abs(direction[axis]) * scale
+        march["per_cell"][axis] = 1 / march["per_metre"][axis]
+        march["start"][axis] = (half[axis] + (-origin[axis] if direction[axis] < 0 else origin[axis])) * scale
+    march["column"] = min(max(int(march["start"][0] + enter * march["per_metre"][0]), 0), size[0] - 1)
+    march["row"] = min(max(int(march["start"][1] + enter * march["per_metre"][1]), 0), size[1] - 1)
+    march["first_cell"] = ((direction[0] < 0) + 2 * (direction[1] < 0)) * size[0] * size[1]
+    march["distance"], march["end"] = enter, leave
+    return True
+
+
+@helper
+def _leap(march: Record, cells: Cells, columns: int, rows: int, ranges: Floats) -> bool:
+    """Take a beam out of the free square that it is in, or else record its hit. Return whether it goes on."""
+    column, row, start = march["column"], march["row"], march["start"]
+    side = int(cells[np.uint64(march["first_cell"] + row * columns + column)])
+    beam = np.uint64(march["beam"])
+    ranges[beam] = min(ranges[beam], np.inf if side else march["distance"])
+    to_column = (column + side - start[0]) * march["per_cell"][0]
+    to_row = (row + side - start[1]) * march["per_cell"][1]
+    # It crosses one edge at a time, so it cannot slip between two cells that touch at a corner.
+    by_column = to_column <= to_row
+    distance = to_column if by_column else to_row
+    reach = min(distance, march["end"])
+    next_column = min(max(int(start[0] + reach * march["per_metre"][0]), column), column + side - 1)
+    next_row = min(max(int(start[1] + reach * march["per_metre"][1]), row), row + side - 1)
+    column, row = column + side if by_column else next_column, next_row if by_column else row + side
+    march["column"], march["row"], march["distance"] = column, row, distance
+    return bool((side > 0) & (distance <= march["end"]) & (column < columns) & (row < rows))

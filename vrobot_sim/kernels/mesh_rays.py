@@ -1,0 +1,72 @@
+"""Rays against the leaves of a tree. All is in the solid's own frame."""
+
+import math
+
+from vrobot_sim.kernels.beams import Runs, subtended
+from vrobot_sim.kernels.compiling import helper
+from vrobot_sim.kernels.hits import hit_box, hit_triangle
+from vrobot_sim.kernels.records import BOX, MAP, Floats, Record, Scene
+from vrobot_sim.kernels.trees import box_of, corners_of, next_node, tree_of
+from vrobot_sim.kernels.vectors import Corners, Plane, Vector, blend, cross, dot, minus, moved_to
+
+_IN_PLANE = 1e-9
+
+
+@helper
+def cast_at_mesh(scene: Scene, solid: Record, plane: Plane, fan: Record, beams: Floats, ranges: Floats) -> None:
+    """Shorten the ranges of a fan. A node is passed over if all of its beams have met something nearer."""
+    nodes, triangles = tree_of(scene, solid)
+    index = 0
+    while index >= 0:
+        node = nodes[index]
+        centre, half = box_of(node)
+        nearest, runs = subtended(BOX, half, moved_to(plane, centre), fan, len(ranges))
+        shows = _any_beyond(ranges, runs, nearest)
+        for triangle in range(node["first"], node["first"] + node["count"] * shows):
+            _cast_at_triangle(corners_of(triangles[triangle]), plane, runs, beams, ranges)
+        index = next_node(nodes, index, shows, plane[0])
+
+
+@helper
+def _any_beyond(ranges: Floats, runs: Runs, distance: float) -> bool:
+    for low, high in runs:
+        for beam in range(low, high):
+            if ranges[beam] > distance:
+                return True
+    return False
+
+
+@helper
+def _cast_at_triangle(corners: Corners, plane: Plane, runs: Runs, beams: Floats, ranges: Floats) -> None:
+    origin, x_axis, y_axis, z_axis = plane
+    level, a, b, c = dot(origin, z_axis), dot(corners[0], z_axis), dot(corners[1], z_axis), dot(corners[2], z_axis)
+    if not min(a, b, c) - _IN_PLANE <= level <= max(a, b, c) + _IN_PLANE:
+        return
+    for low, high in runs:
+        if low < high:
+            cos, sin, shortest = beams[0, low:high], beams[1, low:high], ranges[low:high]
+            for beam in range(len(shortest)):
+                distance = hit_triangle(origin, blend(x_axis, cos[beam], y_axis, sin[beam]), corners)
+                shortest[beam] = min(shortest[beam], distance)
+
+
+@helper
+def hit_tree(scene: Scene, solid: Record, origin: Vector, direction: Vector, most: float) -> tuple[float, bool]:
+    """Return the distance along one ray, or inf if that is over `most`, and whether it meets a triangle from behind."""
+    nodes, triangles = tree_of(scene, solid)
+    index, nearest, from_behind = 0, math.inf, False
+    while index >= 0:
+        node = nodes[index]
+        centre, half = box_of(node)
+        distance = hit_box(minus(origin, centre), direction, half)
+        meets = distance < nearest and distance <= most
+        if meets and node["count"] and solid["shape"] == MAP:
+            nearest = distance
+        elif meets:
+            for triangle in range(node["first"], node["first"] + node["count"]):
+                a, b, c = corners = corners_of(triangles[triangle])
+                distance = hit_triangle(origin, direction, corners)
+                if distance < nearest:
+                    nearest, from_behind = distance, dot(cross(minus(b, a), minus(c, a)), direction) > 0
+        index = next_node(nodes, index, meets, origin)
+    return nearest, from_behind
