@@ -17,7 +17,8 @@ _FORMATS = ("PNG", "BMP", "PPM", "JPEG", "GIF", "TIFF")
 _LONGEST_HEADER = 2**16
 _GAP = rb"(?:\s|#[^\r\n]*[\r\n])+"
 _NETPBM = re.compile(rb"(?:\xef\xbb\xbf)?P([2356])" + (_GAP + rb"(\d{1,12})") * 3 + rb"(?:#[^\r\n]*)?\s")
-_LUMA = np.array([306, 601, 117], np.uint32)  # Rec. 601, in 1,024ths
+_LUMA = np.array([299, 587, 114], np.uint32)  # Rec. 601, in thousandths
+_PNG_DEPTH_AT = 24
 _ROWS_AT_ONCE = 256
 _CUT_SHORT = "is cut short or damaged. Copy or save it again"
 
@@ -38,7 +39,9 @@ def read_shades(path: Path) -> Shades:
             if start.startswith(b"version https://git-lfs"):
                 raise InvalidValueError("is only a Git LFS pointer. Fetch the image with 'git lfs pull'")
             # Pillow reads these a pixel at a time, unless they are binary with 255 levels.
-            return _read_netpbm(file, header) if (header := _NETPBM.match(start)) else _read_with_pillow(file)
+            if header := _NETPBM.match(start):
+                return _read_netpbm(file, header)
+            return _read_with_pillow(file, start)
     except InvalidValueError as error:
         cause = str(error)
     except Image.DecompressionBombError:
@@ -86,7 +89,7 @@ def _text_levels(text: bytes) -> NDArray[np.integer]:
     return np.fromstring(text, np.int64, sep=" ")
 
 
-def _read_with_pillow(file: BinaryIO) -> Shades:
+def _read_with_pillow(file: BinaryIO, start: bytes) -> Shades:
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")  # Its limit on size is a little below ours.
         image = Image.open(file, formats=_FORMATS)
@@ -94,6 +97,10 @@ def _read_with_pillow(file: BinaryIO) -> Shades:
         if image.mode.startswith("I"):  # Pillow would clip 16-bit grey, and not scale it.
             levels, clear = np.asarray(image).clip(0, 2**16 - 1), image.info.get("transparency")
             return Shades(_grey(levels[..., None], 2**16 - 1), None if clear is None else levels == clear)
+        if image.format == "PNG" and image.mode == "L":  # It scales 2-bit and 4-bit greys, but not the transparent one.
+            white = 2 ** start[_PNG_DEPTH_AT] - 1
+            if image.info.get("transparency", 256) <= white:
+                image.info["transparency"] *= 255 // white
         mode = ("L" if image.mode in {"1", "L", "LA"} else "RGB") + ("A" if image.has_transparency_data else "")
         pixels = np.atleast_3d(np.asarray(image.convert(mode)))
     if mode.endswith("A"):
@@ -109,5 +116,6 @@ def _grey(levels: NDArray[np.integer], white: int) -> NDArray[np.uint8]:
     grey = np.empty(levels.shape[:2], np.uint8)
     for first in range(0, len(grey), _ROWS_AT_ONCE):
         rows = widened[levels[first : first + _ROWS_AT_ONCE]]
-        grey[first : first + _ROWS_AT_ONCE] = (rows[..., 0] if levels.shape[2] == 1 else rows @ _LUMA >> 10) // 257
+        wide = rows[..., 0] if levels.shape[2] == 1 else (rows @ _LUMA + 500) // 1000
+        grey[first : first + _ROWS_AT_ONCE] = wide // 257
     return grey

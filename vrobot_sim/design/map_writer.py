@@ -19,6 +19,7 @@ from vrobot_sim.design.map_images import MOST_CELLS
 from vrobot_sim.design.maps import LARGEST_CELL, SMALLEST_CELL
 from vrobot_sim.design.obstacles import CylinderObstacle, MeshObstacle, Obstacle
 from vrobot_sim.design.occupancy import FREE, OCCUPIED, UNKNOWN, Occupancy
+from vrobot_sim.design.saving import save
 from vrobot_sim.design.sections import Segments
 from vrobot_sim.design.world import WorldSpec
 from vrobot_sim.errors import DesignError, suggest
@@ -84,6 +85,10 @@ def _frame(world: WorldSpec, resolution: float | None) -> tuple[float, tuple[flo
     side = _USUAL_RESOLUTION if resolution is None else resolution
     if not SMALLEST_CELL <= side <= LARGEST_CELL:
         raise DesignError(f"A map's resolution must be from {SMALLEST_CELL:g} to {LARGEST_CELL:g} m, not {side:g}.")
+    if 2 * side > min(world.floor.size):
+        raise DesignError(
+            f"A resolution of {side:g} m leaves no free cell on this floor. It is in metres: 5 cm is 0.05."
+        )
     # The floor's edges run through the middles of cells, or as near as can be on both sides alike.
     x, y = (-(round(extent / side) + 1) * side / 2 for extent in world.floor.size)
     return side, (x, y, 0.0)
@@ -178,10 +183,9 @@ def map_files(
 
 
 def write_map(occupancy: Occupancy, path: str | os.PathLike[str], image_format: ImageFormat = "pgm") -> Path:
-    """Write `map_files`, over any that are there, and return the image's path. Raises `OSError`."""
+    """Write `map_files`, over any that are there, and return the image's path."""
     files = map_files(occupancy, path, image_format)
-    for file, content in files.items():
-        file.write_bytes(content)
+    save(files)
     return next(iter(files))
 
 

@@ -2,7 +2,6 @@
 
 import math
 import os
-import unicodedata
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from difflib import get_close_matches
@@ -15,6 +14,7 @@ from pydantic import BeforeValidator, PlainValidator, ValidationError, Validatio
 
 from vrobot_sim.design.explain import Document, find_key
 from vrobot_sim.design.map_images import read_shades
+from vrobot_sim.design.mesh_paths import find_ignoring_case, names_in
 from vrobot_sim.design.mistakes import FileError, Mistake, UsedFileError
 from vrobot_sim.design.model import InvalidValueError, Model, fold, quote, setting
 from vrobot_sim.design.occupancy import FREE, OCCUPIED, UNKNOWN, Occupancy
@@ -30,6 +30,7 @@ _YAML_ENDINGS = (".yaml", ".yml")
 _DESIGN_KEYS = ("vrobot", "robot", "world", "assembly")
 _USUAL = {"resolution": "0.05", "origin": "[0, 0, 0]", "negate": "0", "occupied_thresh": "0.65", "free_thresh": "0.196"}
 _LARGEST_LIKELY_CELL = 1.0
+_PALEST_WALL = 200
 
 _METRES = Dimension("length", {"m": (1, 1), **LENGTH.units})
 _Metres = Annotated[float, Quantity(_METRES)]
@@ -124,14 +125,14 @@ def _read(document: Document, path: Path) -> Map:
     try:
         image = _find_image(keys.image, path)
         grey, see_through = read_shades(image)
-    except InvalidValueError as error:
+    except (InvalidValueError, FileError) as error:
         raise FileError(document.mistake(str(error), ("image",))) from None
     cells = keys.cell_of_each_grey()[grey[::-1]]
     if see_through is not None and keys.mode != "raw":
         cells[see_through[::-1]] = UNKNOWN
     cells.flags.writeable = False
-    hints = [*_stray_keys(document), *_oddities(keys, cells)]
-    if _folded(os.path.abspath(image)) != _folded(os.path.abspath(_named_from(path, keys.image))):
+    hints = [*_stray_keys(document), *_oddities(keys), *_few_walls(keys, grey, cells)]
+    if image != _in_any_case(_named_from(path, keys.image)):
         hints.append((f"there is no such file, so {image} is used. For Nav2, write 'image: {image.name}'.", "image"))
     placed = tuple(document.mistake(message, (key,)) for message, key in hints)
     return Map(path, image, Occupancy(cells, keys.resolution, keys.origin), placed)
@@ -173,7 +174,7 @@ def _stray_keys(document: Document) -> Iterator[tuple[str, str]]:
             yield f"this key is ignored, here and by Nav2. Did you mean {meant!r}?", key
 
 
-def _oddities(keys: _Keys, cells: NDArray[np.int8]) -> Iterator[tuple[str, str]]:
+def _oddities(keys: _Keys) -> Iterator[tuple[str, str]]:
     if abs(yaw := math.remainder(keys.origin[2], math.tau)) > 1e-9:
         cause = f"the map is turned by {math.degrees(yaw):.4g}°, and so are its walls here."
         yield f"{cause} Nav2's costmaps and AMCL ignore this yaw, and will not agree. For them, make it 0.", "origin"
@@ -181,7 +182,16 @@ def _oddities(keys: _Keys, cells: NDArray[np.int8]) -> Iterator[tuple[str, str]]
         yield f"each cell is {keys.resolution:g} m wide. A map is in metres: 5 cm is 0.05.", "resolution"
     if keys.mode != "raw" and keys.free_thresh > keys.occupied_thresh:
         yield "this is above occupied_thresh, so the two may be swapped. A cell that meets both is free.", "free_thresh"
-    if not (cells == OCCUPIED).any():
+
+
+def _few_walls(keys: _Keys, grey: NDArray[np.uint8], cells: NDArray[np.int8]) -> Iterator[tuple[str, str]]:
+    """Some maps have their walls in a grey that is too pale for their own threshold."""
+    walls = np.count_nonzero(cells == OCCUPIED)
+    darkish = grey > 255 - _PALEST_WALL if keys.negate else grey < _PALEST_WALL
+    if keys.mode == "trinary" and (pale := np.count_nonzero(darkish & (cells[::-1] == UNKNOWN))) > 3 * walls:
+        cause = f"only {walls:,} cells are walls, and {pale:,} grey ones are unknown, which blocks nothing."
+        yield f"{cause} If those are walls too, lower this.", "occupied_thresh"
+    elif not walls:
         rule = "a grey of exactly 100" if keys.mode == "raw" else f"a darkness of {keys.occupied_thresh:g} or more"
         yield f"no pixel has {rule}, so the map has no walls.", "image"
 
@@ -201,32 +211,13 @@ def _find_image(name: str, yaml: Path) -> Path:
 
 
 def _no_such_file(path: Path, folder: Path, endings: tuple[str, ...]) -> str:
-    beside = [name for name in _names_in(folder) if name.lower().endswith(endings)]
+    beside = [name for name in names_in(folder) if name.lower().endswith(endings)]
     return f"there is no file {str(path)!r}. {suggest(path.name, beside) if beside else ''}".rstrip()
 
 
 def _in_any_case(path: Path) -> Path | None:
-    """Return the file that a path names on a system that ignores letter case."""
-    found = Path(path.anchor)
-    for part in path.parts[bool(path.anchor) :]:
-        alike = [part] if os.path.exists(found / part) else [n for n in _names_in(found) if _folded(n) == _folded(part)]
-        if len(alike) > 1:
-            raise InvalidValueError(f"{part!r} could be any of: {', '.join(alike)}. Write it in the right case.")
-        if not alike:
-            return None
-        found /= alike[0]
+    found = find_ignoring_case(path)
     return found if os.path.isfile(found) else None
-
-
-def _names_in(folder: Path) -> list[str]:
-    try:
-        return sorted(os.listdir(folder))
-    except (OSError, ValueError):
-        return []
-
-
-def _folded(name: str) -> str:
-    return unicodedata.normalize("NFC", name).casefold()
 
 
 def _parse_map(given: object, info: ValidationInfo) -> Map:
@@ -235,9 +226,9 @@ def _parse_map(given: object, info: ValidationInfo) -> Map:
     if not isinstance(given, str | os.PathLike) or not os.fspath(given).strip():
         raise InvalidValueError(f"expected the path of a map's YAML file, not {quote(given)}.")
     named = _named_from((info.context or {}).get("file"), os.fspath(given))
-    if (path := _in_any_case(named)) is None:
-        raise InvalidValueError(_no_such_file(named, named.parent, _YAML_ENDINGS))
     try:
+        if (path := _in_any_case(named)) is None:
+            raise InvalidValueError(_no_such_file(named, named.parent, _YAML_ENDINGS))
         return read_map(path)
     except FileError as error:
         raise UsedFileError(error) from None

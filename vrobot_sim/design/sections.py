@@ -9,7 +9,7 @@ Segments = NDArray[np.complex128]
 Cells = tuple[NDArray[np.intp], NDArray[np.intp]]
 """Rows and columns. The cell in row r and column c is the unit square from c + rj."""
 
-FLOOR_LEVEL = 0.005
+FLOOR_LEVEL = 0.01
 """What a mesh has below this height is the floor of a building, and in nobody's way."""
 
 _SAME_POINT = 1e-7
