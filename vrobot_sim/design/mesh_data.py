@@ -13,6 +13,7 @@ Up = Literal["x", "y", "z"]
 
 MOST_TRIANGLES = 5_000_000
 _LARGEST = 1e15
+_GRAIN = 1e-8  # of its size. CAD programs write one point as 0 here and as 1e-17 there.
 _SCRAMBLERS = np.array([0x9E3779B97F4A7C15, 0xC2B2AE3D27D4EB4F, 0xD6E8FEB86659FD93], np.uint64)
 
 
@@ -84,7 +85,8 @@ def weld(corners: NDArray[np.float64]) -> tuple[NDArray[np.float64], NDArray[np.
 
 def _is_closed(corners: NDArray[np.float64], normals: NDArray[np.float64]) -> bool:
     """Whether each edge is walked as often one way as the other, and each shell has a positive volume."""
-    points, faces = weld(corners)
+    grain = np.ptp(corners) * _GRAIN
+    points, faces = weld(np.rint(corners / grain) * grain)
     starts, ends = faces.ravel(), faces[:, [1, 2, 0]].ravel()
     if not np.array_equal(np.sort(starts * len(points) + ends), np.sort(ends * len(points) + starts)):
         return False
