@@ -24,6 +24,7 @@ from mesh_samples import (
     obj,
     text_stl,
     volume,
+    words,
     write,
 )
 from samples import sample
@@ -134,6 +135,14 @@ def test_collada_applies_nested_transforms_and_tells_its_unit_and_up_axis(read):
     x, y, z = np.moveaxis(2 * WEDGE + (1, 2, 3), -1, 0)
     assert facets(mesh.corners) == facets(np.stack([x, -z, y], axis=-1))
     assert (mesh.unit, mesh.up, mesh.colors.tolist()) == (0.0254, "y", [[255, 51, 0]] * 4)
+
+
+@pytest.mark.parametrize(("tag", "counts"), [("polylist", "<vcount>4</vcount>"), ("polygons", "")])
+def test_a_concave_collada_polygon_is_not_filled_in(read, tag, counts):
+    dart = collada().replace(words(POINTS), "0 0 0  2 1 0  4 0 0  2 4 0").replace("triangles", tag)
+    mesh = read("a.dae", dart.replace(f"<p>{words(FACES)}", f"{counts}<p>0 1 2 3"))
+    assert area(mesh.corners) == pytest.approx(6)
+    assert mesh.colors.tolist() == [[255, 51, 0]] * 2
 
 
 def test_collada_with_a_broken_material_keeps_its_geometry(read):

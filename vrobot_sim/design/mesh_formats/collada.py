@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
-from xml.etree.ElementTree import Element, ParseError, fromstring, tostring
+from xml.etree.ElementTree import Element, ParseError, SubElement, fromstring, tostring
 
 import numpy as np
 from trimesh.exchange.dae import load_collada
@@ -24,6 +24,7 @@ from vrobot_sim.design.mesh_formats.common import (
     mean_color,
     placed,
 )
+from vrobot_sim.design.mesh_formats.polygons import triangulate
 from vrobot_sim.design.mistakes import FileError, Mistake
 from vrobot_sim.design.model import InvalidValueError, quote
 from vrobot_sim.design.text import line_at, read_text
@@ -42,6 +43,9 @@ def read(path: Path, content: bytes) -> Reading:
     _check_numbers(root, text, path)
     if root.find(".//{*}instance_controller") is not None:
         raise InvalidValueError("it is skinned or morphed, which vrobot does not read. Export it without an armature.")
+    for mesh in root.iterfind(".//{*}mesh"):
+        for polygons in (*mesh.findall("{*}polylist"), *mesh.findall("{*}polygons")):
+            _make_triangles(polygons, mesh)
     neighbours, unit, up = Neighbours(path), _unit(root, path), _up(root)
     scene = _load(root, neighbours)
     if lost := _lost(root, scene):  # The library drops a whole geometry for a fault in its material.
@@ -84,6 +88,32 @@ def _check_numbers(root: Element, text: str, path: Path) -> None:
                 raise bad_numbers(bad, path, line_at(text, max(text.find(numbers), 0) + numbers.index(bad)))
 
 
+def _make_triangles(polygons: Element, mesh: Element) -> None:
+    """The library cuts each polygon into a fan, which fills a concave one in."""
+    if polygons.find("{*}ph") is not None:
+        raise InvalidValueError("it has polygons with holes, which vrobot does not read. Export it as triangles.")
+    offsets = {each.get("semantic"): int(each.attrib["offset"]) for each in polygons.findall("{*}input")}
+    stride = 1 + max(int(each.attrib["offset"]) for each in polygons.findall("{*}input"))
+    lists = [(each.text or "").split() for each in polygons.findall("{*}p")]
+    counts = np.array(polygons.findtext("{*}vcount", "").split() or [len(each) // stride for each in lists], np.intp)
+    if (counts <= 3).all():
+        return
+    corners = np.array([word for each in lists for word in each], np.intp).reshape(-1, stride)
+    points = _points(mesh)[corners[:, offsets["VERTEX"]]]
+    starts = np.cumsum(counts) - counts
+    alike = (starts[counts == sides, None] + np.arange(sides) for sides in np.unique(counts[counts >= 3]))
+    triangles = np.concatenate([triangulate(points, each).reshape(-1, 3) for each in alike])
+    polygons[:] = polygons.findall("{*}input")
+    polygons.tag, polygons.attrib["count"] = f"{_NAMESPACE}triangles", str(len(triangles))
+    SubElement(polygons, f"{_NAMESPACE}p").text = " ".join(map(str, corners[triangles].ravel().tolist()))
+
+
+def _points(mesh: Element) -> Floats:
+    name = mesh.findall("{*}vertices/{*}input[@semantic='POSITION']")[0].attrib["source"][1:]
+    (source,) = (each for each in mesh.findall("{*}source") if each.get("id") == name)
+    return np.array(source.findtext("{*}float_array", "").split(), np.float64).reshape(-1, 3)
+
+
 def _unit(root: Element, path: Path) -> float:
     unit = root.find("{*}asset/{*}unit")
     given = "1" if unit is None else unit.get("meter", "1")
@@ -108,7 +138,7 @@ def _load(root: Element, neighbours: Neighbours) -> Any:
     if root.find("{*}scene/{*}instance_visual_scene") is None:
         raise InvalidValueError("it has no scene, so nothing in it is placed. Export it again.")
     try:
-        return load_collada(io.BytesIO(tostring(root)), neighbours)
+        return load_collada(io.BytesIO(tostring(root)), neighbours)  # type: ignore[no-untyped-call]
     except ImportError:
         raise InvalidValueError("reading COLLADA needs the package pycollada (python3-collada). Install it.") from None
 

@@ -104,4 +104,4 @@ def _colors(geometry: dict[str, Any]) -> Floats | None:
     if not factors:
         return None
     light = np.prod(np.broadcast_arrays(*factors), axis=0).clip(0, 1)
-    return np.where(light <= 0.0031308, 12.92 * light, 1.055 * light ** (1 / 2.4) - 0.055)
+    return np.asarray(np.where(light <= 0.0031308, 12.92 * light, 1.055 * light ** (1 / 2.4) - 0.055))

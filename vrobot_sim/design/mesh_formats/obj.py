@@ -107,7 +107,7 @@ def _materials(libraries: list[str], neighbours: Neighbours) -> Iterator[tuple[s
         with suppress(InvalidValueError, FileError):
             text = _TEXTURE_OPTIONS.sub(r"\1", read_text(neighbours.find(library)))
         text = re.sub(r"(?im)^\s*kd\s.*", lambda kd: DECIMAL_COMMA.sub(lambda n: n[0].replace(",", "."), kd[0]), text)
-        for name, material in parse_mtl(text, neighbours).items():
+        for name, material in parse_mtl(text, neighbours).items():  # type: ignore[no-untyped-call]
             diffuse, texture = material.get("kd"), mean_color(material.get("image"))
             color = np.resize(diffuse, 3) if diffuse is not None else None
             if texture is not None:
