@@ -1,0 +1,192 @@
+"""What Gazebo needs beyond links and joints: masses, a drive and sensors."""
+
+import math
+from collections.abc import Iterator, Mapping, Sequence
+from xml.etree.ElementTree import Element, SubElement
+
+import numpy as np
+from numpy.typing import NDArray
+
+from vrobot_sim.design.device import DeviceSpec
+from vrobot_sim.design.links import Link, transform
+from vrobot_sim.design.names import ros_name
+from vrobot_sim.design.robot import RobotSpec
+from vrobot_sim.design.shapes import Mesh, Shape
+from vrobot_sim.design.urdf_writer import numbers
+from vrobot_sim.design.wheels import PlacedWheel
+from vrobot_sim.sim.devices.camera import CameraSpec
+from vrobot_sim.sim.devices.imu import ImuSpec
+from vrobot_sim.sim.devices.lidar import LidarSpec
+
+_Tags = Mapping[str, object]
+"""Elements by tag: a mapping for one with children, a list for several alike, or else its text."""
+
+_DENSITY = 500.0  # kg/m³ of a part's bounding box
+_LEAST_SIDE = 0.02
+_CORNERS = np.array([(x, y, z) for x in (-0.5, 0.5) for y in (-0.5, 0.5) for z in (-0.5, 0.5)])
+_SAME = 1e-6
+
+
+def add_gazebo_tags(root: Element, robot: RobotSpec) -> list[str]:
+    """Add to the URDF of a robot. Return sentences on what it cannot hold."""
+    for element, link in zip(root.findall("link"), robot.links, strict=True):
+        if link.joint or (link.part and link.part.all_shapes):
+            _add_inertial(element, link.part.all_shapes if link.part else ())
+    notes = []
+    gazebo = SubElement(root, "gazebo")
+    _add_plugin(gazebo, "joint-state-publisher", {"topic": "joint_states"})
+    if drive := _drive(robot):
+        frames = {"topic": "cmd_vel", "odom_topic": "odom", "tf_topic": "tf", "frame_id": "odom"}
+        _add_plugin(gazebo, drive[0], {**drive[1], **frames, "child_frame_id": robot.links[0].name})
+    elif robot.wheelbase.wheels:
+        notes.append("Gazebo has no drive plugin for these wheels, so the URDF names none.")
+    if left_out := list(_add_sensors(root, robot)):
+        notes.append(f"URDF has only the frames of: {', '.join(left_out)}.")
+    _tell_joints_from_links(root)
+    return notes
+
+
+def _tell_joints_from_links(root: Element) -> None:
+    """Gazebo refuses a model in which a joint has the name of a link."""
+    links = {link.attrib["name"] for link in root.findall("link")}
+    taken, names = links | {joint.attrib["name"] for joint in root.findall("joint")}, {}
+    for joint in root.findall("joint"):
+        name = old = joint.attrib["name"]
+        while old in links and name in taken:
+            name += "_joint"
+        taken.add(name)
+        joint.attrib["name"] = names[old] = name
+    for mimic in root.iterfind("joint/mimic"):
+        mimic.set("joint", names[mimic.attrib["joint"]])
+    for setting in root.iterfind("gazebo/plugin/*"):
+        if setting.tag.endswith("_joint"):
+            setting.text = names[str(setting.text)]
+
+
+def _add_inertial(link: Element, shapes: Sequence[Shape]) -> None:
+    """Gazebo drops a moving link that has no mass. A design knows none, so this is that of an even box."""
+    corners = np.concatenate([_box_around(shape) for shape in shapes] or [np.zeros((1, 3))])
+    low, high = corners.min(axis=0), corners.max(axis=0)
+    size = (high - low).clip(min=_LEAST_SIDE)
+    mass = _DENSITY * size.prod()
+    ixx, iyy, izz = (f"{moment:.4g}" for moment in mass * (size @ size - size**2) / 12)
+    inertial = SubElement(link, "inertial")
+    SubElement(inertial, "origin", xyz=numbers(*((low + high) / 2).round(6)), rpy="0 0 0")
+    SubElement(inertial, "mass", value=f"{mass:.4g}")
+    SubElement(inertial, "inertia", ixx=ixx, ixy="0", ixz="0", iyy=iyy, iyz="0", izz=izz)
+
+
+def _box_around(shape: Shape) -> NDArray[np.float64]:
+    link_from_shape = transform(shape.offset, shape.rotation)
+    corners = _CORNERS * shape.size + (shape.triangles.centre if isinstance(shape, Mesh) else 0)
+    return np.asarray(corners @ link_from_shape[:3, :3].T + link_from_shape[:3, 3])
+
+
+def _drive(robot: RobotSpec) -> tuple[str, _Tags] | None:
+    """Gazebo's drives take wheels of one size, on both sides, that roll forwards as their joints rise."""
+    wheels, links = robot.wheelbase.wheels, robot.links
+    if not wheels or max(abs(wheel.radius - abs(wheels[0].radius)) for wheel in wheels) > _SAME:
+        return None
+    middle = (max(wheel.y for wheel in wheels) + min(wheel.y for wheel in wheels)) / 2
+    left = sorted((wheel for wheel in wheels if wheel.y > middle + _SAME), key=lambda wheel: -wheel.x)
+    right = sorted((wheel for wheel in wheels if wheel.y < middle - _SAME), key=lambda wheel: -wheel.x)
+    if not left or len(left) + len(right) < len(wheels):
+        return None
+    sizes = {"wheel_separation": _mean_y(left) - _mean_y(right), "wheel_radius": wheels[0].radius}
+    types = {wheel.settings.type for wheel in wheels}
+    if types == {"mecanum"} and len(left) == len(right) == 2:
+        corners = ("front_left_joint", "back_left_joint", "front_right_joint", "back_right_joint")
+        joints = dict(zip(corners, _joints(links, left + right), strict=True))
+        return "mecanum-drive", {**joints, **sizes, "wheelbase": left[0].x - left[1].x}
+    if types != {"plain"}:
+        return None
+    tags = {"left_joint": _joints(links, left), "right_joint": _joints(links, right), **sizes}
+    if not robot.wheelbase.steering:
+        return "diff-drive", tags
+    return ("ackermann-steering", {**tags, **steering}) if (steering := _steering(robot)) else None
+
+
+def _steering(robot: RobotSpec) -> _Tags | None:
+    pivots = sorted(robot.wheelbase.steering.items(), key=lambda item: -item[1].y)
+    if len(pivots) != 2 or any(pivot.sign < 0 or pivot.straight for _, pivot in pivots):
+        return None
+    links, (left, right) = [robot.links[index] for index, _ in pivots], (pivot for _, pivot in pivots)
+    return {
+        "left_steering_joint": links[0].joint_name,
+        "right_steering_joint": links[1].joint_name,
+        "kingpin_width": left.y - right.y,
+        "wheel_base": left.x - robot.wheelbase.axle,
+        "steering_limit": min(math.pi / 2, *(abs(end) for link in links if link.joint for end in link.joint.limits)),
+    }
+
+
+def _mean_y(wheels: Sequence[PlacedWheel]) -> float:
+    return math.fsum(wheel.y for wheel in wheels) / len(wheels)
+
+
+def _joints(links: Sequence[Link], wheels: Sequence[PlacedWheel]) -> list[str]:
+    return [links[wheel.link].joint_name for wheel in wheels]
+
+
+def _add_plugin(gazebo: Element, name: str, tags: _Tags) -> None:
+    class_name = name.title().replace("-", "")
+    _fill(SubElement(gazebo, "plugin", filename=f"gz-sim-{name}-system", name=f"gz::sim::systems::{class_name}"), tags)
+
+
+def _add_sensors(root: Element, robot: RobotSpec) -> Iterator[str]:
+    """Yield the names of the devices that Gazebo has no sensor for."""
+    indexes = {link.design_name: index for index, link in enumerate(robot.links)}
+    bare = {"scan", "imu"}  # The first of each kind has this topic, as in the simulation.
+    for device in robot.tree.devices:
+        index = indexes[device.name] if device.name in indexes else indexes[device.part]
+        link, frame = robot.links[index].name, device.frame or robot.links[index + len(device.extra_frames)].name
+        if (sensor := _sensor(device, frame)) is None:
+            yield device.name
+            continue
+        kind, ending, tags = sensor
+        name = ros_name(device.name) if device.frame else link
+        topic = next(iter(device.topics.get(ending, ())), ending if ending in bare else f"{name}/{ending}".rstrip("/"))
+        bare.discard(ending)
+        element = SubElement(SubElement(root, "gazebo", reference=link), "sensor", name=name, type=kind)
+        _fill(element, {"always_on": 1, "update_rate": device.rate, "topic": topic, "gz_frame_id": frame, **tags})
+
+
+def _sensor(device: DeviceSpec, frame: str) -> tuple[str, str, _Tags] | None:
+    """Return the type of sensor, the ending of its topic, and its settings."""
+    match device:
+        case LidarSpec():
+            first, step = device.layout
+            fan = {"samples": device.beams, "min_angle": first, "max_angle": first + step * (device.beams - 1)}
+            reach = {"min": device.min_range, "max": device.max_range}
+            return "gpu_lidar", "scan", {"lidar": {"scan": {"horizontal": fan}, "range": reach, **_noise(device.noise)}}
+        case CameraSpec():
+            camera = {
+                "horizontal_fov": device.fov,
+                "image": {"width": device.width, "height": device.height},
+                "clip": {"near": max(device.min_range, 0.001), "far": device.max_range},
+                "optical_frame_id": frame,
+                **_noise(device.noise if device.depth else 0),
+            }
+            kind, ending = ("rgbd_camera", "") if device.depth else ("camera", "image_raw")
+            return kind, ending, {"camera": camera}
+        case ImuSpec():
+            noises = {"angular_velocity": device.gyro_noise, "linear_acceleration": device.acceleration_noise}
+            imu = {key: dict.fromkeys("xyz", _noise(each, "@type")) for key, each in noises.items() if each}
+            return "imu", "imu", {"imu": imu}
+    return None
+
+
+def _noise(deviation: float, type_key: str = "type") -> _Tags:
+    return {"noise": {type_key: "gaussian", "mean": 0, "stddev": deviation}} if deviation else {}
+
+
+def _fill(parent: Element, tags: _Tags) -> None:
+    """A tag that starts with @ is an attribute."""
+    for tag, given in tags.items():
+        for value in given if isinstance(given, list) else [given]:
+            if tag.startswith("@"):
+                parent.set(tag[1:], str(value))
+            elif isinstance(value, Mapping):
+                _fill(SubElement(parent, tag), value)
+            else:
+                SubElement(parent, tag).text = numbers(value) if isinstance(value, float) else str(value)
