@@ -5,7 +5,7 @@ import math
 import pytest
 
 from builders import FOOTPRINT, box, cart, load, room
-from vrobot_sim import CommandError, DesignError, UnknownNameError
+from vrobot_sim import CommandError, DesignError, Simulation, UnknownNameError
 
 TRIANGLE = [[1000, 0], [1000, 1500], [-1000, 0]]  # legs of 1.5, 2.5 and 2 m
 ASIDE = {"start": {"position": [0, -2000]}}
@@ -111,3 +111,10 @@ def test_actors_come_and_go_and_a_reset_restores_them():
 def test_an_actor_that_starts_on_the_robot_is_a_design_error():
     with pytest.raises(DesignError, match="is inside the person 'Ada'"):
         walk(0, {}, waypoints=[[100, 0], [2000, 0]])
+
+
+def test_people_who_push_one_ball_at_each_other_step_over_it():
+    people = [{"waypoints": [[side * 2000, 1000], [-side * 2000, 1000]], "repeat": "once"} for side in (1, -1)]
+    sim = Simulation.load("rover", world={"actors": people, "pieces": [{"type": "sphere", "position": [0, 1000]}]})
+    sim.run(20)
+    assert [actor.pose.x for actor in sim.world.actors.values()] == pytest.approx([-2, 2])

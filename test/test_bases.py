@@ -205,3 +205,17 @@ def test_a_car_is_steered_through_a_chain_of_mimics_from_a_servo_horn():
     for turn, angle in ((0.2, math.atan(0.3)), (9, math.radians(25)), (-9, math.radians(-25))):
         joints = driven(robot, 0.2, turn).robot.joint_states
         assert (joints["Left Knuckle"], joints["Right Knuckle"]) == pytest.approx((angle, angle))
+
+
+def test_the_floor_turns_wheels_that_have_no_drive():
+    sim = driven(car(), 0.2, 0.2)
+    spins = dict(zip(sim.robot.joint_states.name, sim.robot.joint_states.velocity, strict=True))
+    rims = [0.2 * math.hypot(0.3, 1 - y) for y in (0.1, -0.1)]
+    assert [spins["left_front"], spins["right_front"]] == pytest.approx([rim / 0.04 for rim in rims])
+    robot = mecanum()
+    robot["parts"].append(wheel("Tracker", None, 0, x=50, axis="-x") | {"wheel": {"type": "omni", "radius": 20}})
+    sim = driven(robot, 0.1, 0.5, 0.15)
+    assert sim.robot.joint_states["Tracker"] == pytest.approx(2 * (0.15 + 0.5 * 0.05) / 0.02)
+    sim.robot.set_joint("Tracker", 30)
+    sim.run(1)
+    assert sim.robot.get_joint("Tracker") == 30

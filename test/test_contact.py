@@ -223,5 +223,5 @@ def test_a_footprint_wider_than_the_cells_of_the_index_stops_in_time():
 
 
 def test_a_start_inside_an_obstacle_is_a_design_error():
-    with pytest.raises(DesignError, match=r"inside the obstacle 'obstacle 1'.*nearest clear position"):
+    with pytest.raises(DesignError, match=r"inside the obstacle 'obstacle 1'.*clear position nearby"):
         load(cart(), room(drum(0, 0, 300)))

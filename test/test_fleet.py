@@ -131,7 +131,7 @@ def test_a_robot_whose_start_is_taken_is_reset_beside_it(caplog):
 @pytest.mark.parametrize(
     ("arguments", "error", "cause"),
     [
-        ({}, CommandError, "would be inside the robot 'robot'. The nearest clear place"),
+        ({}, CommandError, "would be inside the robot 'robot'. A clear place nearby"),
         ({"name": "robot", "pose": (1, 1)}, CommandError, "already. Choose another, such as 'robot 2'"),
         ({"name": " ", "pose": (1, 1)}, CommandError, "a name cannot be empty"),
         ({"pose": (1, 1), "first_board": -1}, CommandError, "first_board must be a whole number"),
@@ -181,3 +181,30 @@ def test_a_world_file_names_templates_and_files_beside_it_and_needs_no_other_rob
 def test_mistakes_in_the_list_of_robots(tmp_path, robots, cause):
     with pytest.raises(DesignError, match=cause):
         Simulation.load(save(tmp_path / "fleet.json", world={"robots": robots}))
+
+
+def test_an_added_robot_does_not_take_a_namespace_that_a_lone_robots_device_has():
+    sim = Simulation.load("rover")
+    assert sim.add_robot("rover", "camera", pose=(1, 0))._rig.namespace == "camera_2"
+
+
+def test_a_first_board_that_no_message_could_name_is_refused():
+    with pytest.raises(CommandError, match="first_board is too large"):
+        Simulation.load("rover").add_robot("rover", pose=(1, 0), first_board=2**31)
+
+
+def test_a_robot_that_is_reset_sets_aside_the_piece_on_its_start():
+    sim = Simulation.load("rover")
+    sim.robot.set_pose(1, 0)
+    ball = sim.world.add_piece({"type": "sphere", "diameter": 20})
+    sim.robot.reset()
+    assert sim.robot.get_pose() == (0, 0, 0)
+    assert 0.13 - 1e-6 <= math.hypot(*sim.world.pieces[ball].pose[:2]) < 0.15
+
+
+def test_what_is_added_in_the_wrong_units_gets_a_warning(caplog):
+    world = Simulation.load("rover").world
+    world.add_obstacle({"type": "box", "size": [0.4, 0.4, 0.3]}, pose=(1000, 2000))
+    world.add_actor({"waypoints": [[1000, 0], [2000, 0]], "speed": 1.2})
+    for warning in ("is beyond the walls", "A bare number is millimetres", "this is only 1.2 mm/s"):
+        assert warning in caplog.text

@@ -6,6 +6,7 @@ import pytest
 
 from builders import FOOTPRINT, cart, load, part
 from device_bench import ball, bench, device, with_pieces
+from vrobot_sim import Simulation
 
 CLAW = device("gripper", port="D4", position=[200, 0, 30])
 INTAKE = device("intake", port="D4", reverse_port="D5", position=[150, 0, 30], capacity=2)
@@ -151,3 +152,39 @@ def test_an_intake_follows_a_continuous_servo(invert, inwards, outwards):
         sim.board().set_servo("D4", position)
         sim.run(1)
         assert held(sim) == expected
+
+
+def at_a_divider(thickness, *pieces):
+    divider = {"type": "box", "size": [thickness, 6000, 300], "position": [600 + thickness / 2, 0]}
+    balls = [{"type": "sphere", "diameter": 30, "position": [x, 0]} for x in pieces]
+    sim = Simulation.load("mecanum", world={"obstacles": [divider], "pieces": balls})
+    sim.board(0).set_servo("D8", 180)
+    sim.robot.drive(0.3)
+    sim.run(3)
+    return sim
+
+
+@pytest.mark.parametrize("thickness", [10, 100])
+def test_an_intake_puts_a_piece_out_on_its_own_side_of_a_divider(thickness):
+    sim = at_a_divider(thickness, 300)
+    assert sim.world.pieces[1].held_by
+    sim.board(0).set_servo("D8", 1)
+    sim.run(1)
+    assert (sim.world.pieces[1].held_by, sim.world.pieces[1].pose.x <= 0.585) == (None, True)
+
+
+def test_an_intake_takes_nothing_through_a_divider():
+    assert at_a_divider(10, 630).world.pieces[1].held_by is None
+
+
+def test_an_arm_reaches_over_a_low_divider():
+    block = {"type": "box", "position": [240, 0], "size": [30, 30, 30]}
+    divider = {"type": "box", "size": [10, 600, 60], "position": [150, 0]}
+    sim = Simulation.load("arm", world={"obstacles": [divider], "pieces": [block]})
+    for port, position in enumerate((90, 150, 145, 155, 180)):
+        sim.board(0).set_servo(f"D{port}", position)
+    sim.run(1)
+    assert sim.world.pieces[1].held_by == "arm"
+    sim.board(0).set_servo("D4", 1)
+    sim.run(1)
+    assert sim.world.pieces[1].pose.x == pytest.approx(0.24, abs=0.002)

@@ -9,6 +9,7 @@ from scipy.spatial.transform import Rotation
 from builders import OPEN_FLOOR, cart, load, spinner, wheel
 from device_bench import GIMBAL, ON_GIMBAL, bench, device, pose_gimbal, world_from_gimbal
 from oracles import placement
+from vrobot_sim import Simulation
 
 GRAVITY = np.array([0, 0, 9.80665])
 MECANUM = [
@@ -96,3 +97,12 @@ def test_gps_gives_the_world_position_and_its_place_on_earth(origin):
         assert abs(fix.longitude) <= 180
         place, _ = earth_centred(fix.latitude, fix.longitude, fix.altitude)
         assert axes @ (place - centre) == pytest.approx(expected, abs=1e-6)
+
+
+def test_an_imu_does_not_feel_set_pose():
+    sim = Simulation.load("rover")
+    sim.robot.drive(0.3)
+    sim.run(0.5)
+    sim.robot.set_pose(1, -1, 2)
+    sim.step()
+    assert sim.robot.read("IMU").linear_acceleration == pytest.approx((0, 0, 9.80665), abs=1e-9)

@@ -10,7 +10,7 @@ from scipy.optimize import linprog
 from builders import box, cart, load, room
 from device_bench import GIMBAL, ON_GIMBAL, ball, bench, device, pose_gimbal, with_pieces
 from oracles import fixtures_of
-from vrobot_sim import ColorReading
+from vrobot_sim import ColorReading, Simulation
 
 PROBE = device("color_probe", position=[0, 0, 30], max_range=100, cone=60, ambient=[1, 2, 3]) | {
     "colors": {"red": [900, 10, 20], "Blue": [30, 40, 800]}
@@ -92,7 +92,7 @@ def test_a_switch_feels_true_solids_of_every_kind(thing):
     low, high = (device("contact_switch", name, position=[0, 0, z]) for name, z in (("Low", 100), ("High", 1800)))
     sim = bench(low, high, world=world, parts=[hull])
     if thing == "robot":
-        sim.add_robot({"robot": {"parts": [hull], "footprint_radius": 300}}, "other", (0.6, 0, 0))
+        sim.add_robot({"robot": {"parts": [hull], "footprint_radius": 0}}, "other", (0.6, 0, 0))
     for x, pressed in ((0.48999, False), (0.49, True), (0.6, True), (0.71, True), (0.71001, False)):
         sim.robot.set_pose(x, 0)
         assert (sim.robot.get_button("Low"), sim.robot.get_button("High")) == (pressed, False)
@@ -116,3 +116,14 @@ def test_a_tilted_switch_agrees_with_linear_programming():
         answers.append(any(overlap((half, pose), each[1:]) for each in near))
         assert robot.get_button("It") is answers[-1]
     assert 20 < sum(answers) < 180
+
+
+@pytest.mark.parametrize(("other", "yaw"), [("rover", 0), ("mecanum", 0), ("mecanum", 0.4)])
+def test_a_contact_switch_is_pressed_by_the_footprint_that_stops_its_robot(other, yaw):
+    sim = Simulation.load("mecanum", world={})
+    sim.add_robot(other, "other", pose=(-1, 0, yaw))
+    sim.robot.drive(-0.3)
+    sim.run(4)
+    assert sim.robot.get_button("Bumper")
+    sim.robot.set_pose(sim.robot.get_x() + 0.002, 0)
+    assert not sim.robot.get_button("Bumper")

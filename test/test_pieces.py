@@ -126,7 +126,7 @@ def test_ids_follow_the_highest_and_are_never_used_again():
 def test_a_place_inside_something_is_refused_and_changes_nothing():
     world = load(cart(), {"pieces": [piece(300, 0)]}).world
     before = world.pieces
-    with pytest.raises(CommandError, match=r"would be inside piece 1 \(piece\). The nearest clear place"):
+    with pytest.raises(CommandError, match=r"would be inside piece 1 \(piece\). A clear place nearby"):
         world.add_piece(piece(310, 0))
     with pytest.raises(CommandError, match="would be inside the robot"):
         world.move_piece(1, 0.1, 0)
@@ -138,7 +138,7 @@ def test_a_place_inside_something_is_refused_and_changes_nothing():
     ("pieces", "cause"),
     [
         ([piece(500, 0), piece(520, 0)], r"pieces\[1\].position: at its start piece 2 .* is inside piece 1"),
-        ([piece(2990, 0)], r"inside the wall at \+X. The nearest clear position is \[2955, 35\]"),
+        ([piece(2990, 0)], r"inside the wall at \+X. A clear position nearby is \[2955, 35\]"),
         ([piece(500, 0, id=1), piece(900, 0, id=1)], "the id 1 is a duplicate"),
     ],
 )

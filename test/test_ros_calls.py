@@ -198,3 +198,10 @@ def test_vrobot_call_finds_a_design_beside_its_caller_and_has_the_calls_of_time(
     assert int(vrobot_call("step", "3")) == start + 30_000_000
     assert vrobot_call("reset_simulation") == ""
     assert len(probe.ask("/sim/get_robots").robots) == 1
+
+
+def test_a_warning_comes_back_to_each_caller(probe):
+    for _ in range(2):
+        answer = probe.ask("/sim/add_piece", design="{type: sphere}", pose=[500.0, 0.0])
+        assert "beyond the walls" in answer.result.message
+        assert probe.ask("/sim/remove_piece", id=answer.id).result.message == ""

@@ -28,10 +28,10 @@ class RosError(VrobotError):
 
 def suggest(given: object, choices: Iterable[str]) -> str:
     """Return the end of an error message: the valid choice nearest to `given`, and then all of them."""
-    by_folded = {choice.casefold(): choice for choice in choices}
-    if not by_folded:
+    names = list(dict.fromkeys(choices))
+    if not names:
         return "There are none to choose from."
-    names = list(by_folded.values())
+    by_folded = {name.casefold(): name for name in names}
     listed = ", ".join(names[:_MOST_CHOICES_LISTED]) + (", ..." if len(names) > _MOST_CHOICES_LISTED else "")
     nearest = get_close_matches(str(given).casefold(), by_folded, n=1, cutoff=0.5)
     guess = f"Did you mean {by_folded[nearest[0]]!r}? " if nearest else ""

@@ -1,4 +1,4 @@
-# A desk arm on five servos. With every servo in the middle it points straight up.
+# A desk arm on five servos. With every servo in the middle, at 90.5, it points straight up.
 # Bare numbers are millimetres and degrees. +X is forward, +Y left and +Z up.
 vrobot: 1
 robot:

@@ -46,6 +46,6 @@ robot:
     - {name: Lidar, type: lidar, part: Lidar Housing, beams: 360, rate: 10, min_range: 120, max_range: 12 m}
     - {name: Camera, type: camera, part: Tilt, position: [15, 0, 0], width: 640, height: 480, fov: 60, rate: 15, depth: true}
     - {name: Sonar, type: ultrasonic, part: Pan, position: [15, 0, 17], port: D4}
-    - {name: Bumper, type: button, part: Chassis, position: [95, 0, 0], port: D5, bumper_range: 30}
+    - {name: Bumper, type: button, part: Chassis, position: [95, 0, 0], port: D5, bumper_range: 60}
     - {name: LED, type: led, part: Chassis, position: [-75, 0, 25], port: D6, pwm: true}
     - {name: IMU, type: imu, part: Chassis}

@@ -16,5 +16,5 @@ uint8 SHUTTING_DOWN=5
 # Later versions may add codes. Any but OK is a failure.
 uint8 code
 
-# Empty if the code is OK. Otherwise the cause, and the valid names if there are any.
+# The cause, and the valid names if there are any. If the code is OK it is empty, or a warning: a value was clamped, say.
 string message

@@ -39,7 +39,8 @@ def call(
     if not words:
         typer.echo(context.get_help())
         return
-    if (chosen := CALLS.get(words[0].replace("-", "_"))) is None:
+    by_service = {each.service_name("/"): each for each in CALLS.values()}
+    if (chosen := {**CALLS, **by_service}.get(words[0].replace("-", "_"))) is None:
         raise VrobotError(f"There is no command {words[0]!r}. {suggest(words[0], CALLS)}")
     if robot is not None and chosen.name not in ROBOT_CALLS:
         raise VrobotError(f"{chosen.name} is for the whole simulation, so it takes no --robot. Usage: {usage(chosen)}")

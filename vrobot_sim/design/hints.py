@@ -9,8 +9,9 @@ from vrobot_sim.design.files import Design
 from vrobot_sim.design.joints import MovingJoint, PrismaticJoint
 from vrobot_sim.design.mesh_scales import keyed_shapes, obstacle_scales, part_scales
 from vrobot_sim.design.mistakes import Mistake
-from vrobot_sim.design.model import KeyPath
+from vrobot_sim.design.model import KeyPath, Model
 from vrobot_sim.design.parts import Part
+from vrobot_sim.design.rewriting import changed
 from vrobot_sim.design.robot import RobotSpec
 from vrobot_sim.design.routes import crossings, width_of
 from vrobot_sim.design.tree import Tree
@@ -52,6 +53,12 @@ def mesh_hints(design: Design) -> list[Mistake]:
     hints = _in_tree(design, "robot", design.robot.tree, part_scales(design.robot.tree)) if design.robot else []
     found = obstacle_scales(design.world) if design.world else ()
     return hints + [design.place(message, "world", *path) for message, path in found]
+
+
+def item_hints(group: str, item: Model) -> list[str]:
+    """Return the hints about the units of one obstacle, piece or actor."""
+    world = changed(WorldSpec(), **{group: (item,)})
+    return [message for rule in (_world_in_metres, _actors_in_si, obstacle_scales) for message, _ in rule(world)]
 
 
 def _in_tree(design: Design, section: str, tree: Tree, found: Iterable[tuple[str, KeyPath]]) -> list[Mistake]:

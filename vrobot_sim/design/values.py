@@ -15,6 +15,7 @@ from vrobot_sim.design.model import InvalidValueError, quote
 from vrobot_sim.design.units import Quantity, tidy
 from vrobot_sim.errors import suggest
 
+MOST_BOARDS = 1_000_000
 DIGITAL_PORTS = tuple(f"D{number}" for number in range(24))
 ANALOG_PORTS = tuple(f"ADC{number}" for number in range(8))
 _PORT = re.compile(r"(D|V|ADC)\s*([0-9]{1,4})")
@@ -110,7 +111,7 @@ Color = Annotated[
 Axis = Annotated[
     tuple[float, float, float], PlainValidator(_parse_axis), _word_or_three_schema("axis", {"type": "number"})
 ]
-BoardNumber = Annotated[int, Quantity(least=0, most=1_000_000, whole=True)]
+BoardNumber = Annotated[int, Quantity(least=0, most=MOST_BOARDS, whole=True)]
 DigitalPort = Annotated[str, _port_of("D"), _port_schema("D")]
 ServoPort = Annotated[str, _port_of("D", "V"), _port_schema("D", "V")]
 AnalogPort = Annotated[str, _port_of("ADC"), _port_schema("ADC")]

@@ -61,6 +61,8 @@ class Wheelbase:
     """The steering joints of a car-like robot, by link."""
     axle: float = 0.0
     """The X of the wheels that cannot slip sideways."""
+    idlers: Mapping[PlacedWheel, NDArray[np.float64]] = field(default_factory=dict, compare=False)
+    """The wheels with no drive, each with its spin for a twist."""
 
     @property
     def links(self) -> tuple[int, ...]:
@@ -85,7 +87,8 @@ def find_wheelbase(links: Sequence[Link]) -> Wheelbase:
     radii = np.array([wheel.radius for wheel in wheels])
     plain = all(map(_grips, wheels))
     fit = _fit_plain_wheels(wheels, axle or 0.0) if plain else _fit_rollers(rim_from_twist, axle)
-    return Wheelbase(wheels, rim_from_twist / radii[:, None], fit * radii, steering, axle or 0.0)
+    idlers = {wheel: _rim_from_twist(wheel, centre) / wheel.radius for wheel in every if wheel not in wheels}
+    return Wheelbase(wheels, rim_from_twist / radii[:, None], fit * radii, steering, axle or 0.0, idlers)
 
 
 def _grips(wheel: PlacedWheel) -> bool:

@@ -9,6 +9,7 @@ from vrobot_sim.kernels.pushing import travel
 from vrobot_sim.kernels.records import Scene
 
 _THERE = 1e-9
+_MOST_LEGS_IN_A_STEP = 1000
 
 
 @helper
@@ -18,7 +19,9 @@ def walk(scene: Scene, index: int, period: float) -> Twist:
     footprint, route = body["footprint"], body["route"]
     forward, turned, time = 0.0, 0.0, period
     route["waiting"] = False
-    while time > 0 and route["next"] < route["waypoint_count"] and not route["waiting"]:
+    for _ in range(_MOST_LEGS_IN_A_STEP):
+        if time <= 0 or route["next"] >= route["waypoint_count"] or route["waiting"]:
+            break
         waypoint = scene.corners[footprint["first_corner"] + footprint["corner_count"] + route["next"]]
         x, y = waypoint["x"] - footprint["x"], waypoint["y"] - footprint["y"]
         distance, turn = math.sqrt(x * x + y * y), wrap(math.atan2(y, x) - body["yaw"])

@@ -15,7 +15,7 @@ def move_joints(body: Record, joints: Records, period: float) -> Twist:
         joint["previous_velocity"] = joint["velocity"]
         if ramp_time > 0 and _rolls_freely(joint):
             _ramp(joint, ramp_time, period)
-        else:
+        elif not joint["wheel"]["idles"]:
             _head_for_goal(joint, period)
     _follow_leaders(body, joints, period)
     if body["car_like"]:
@@ -28,6 +28,20 @@ def move_joints(body: Record, joints: Records, period: float) -> Twist:
             left += joint["travel"] * joint["wheel"]["twist"][1]
             turn += joint["travel"] * joint["wheel"]["twist"][2]
     return forward, left, turn
+
+
+@helper
+def roll_idlers(joints: Records, twist: Twist, period: float) -> None:
+    """Turn the wheels that have no drive, by the twist that the base has truly made."""
+    for joint in joints:
+        wheel = joint["wheel"]
+        if wheel["idles"]:
+            spin = wheel["idle_spin"]
+            if wheel["steered_by"] < 0:
+                travel = spin[0] * twist[0] + spin[1] * twist[1] + spin[2] * twist[2]
+            else:
+                travel = spin[0] * _rim_travel(joints, wheel, twist[0], twist[2])
+            joint["position"], joint["velocity"] = joint["position"] + travel, travel / period
 
 
 @helper

@@ -2,7 +2,7 @@
 
 from vrobot_sim.kernels.actors import walk
 from vrobot_sim.kernels.compiling import helper, hot_kernel
-from vrobot_sim.kernels.joints import move_joints
+from vrobot_sim.kernels.joints import move_joints, roll_idlers
 from vrobot_sim.kernels.odometry import count_motion, count_wheels
 from vrobot_sim.kernels.outlines import Twist
 from vrobot_sim.kernels.pushing import travel
@@ -18,6 +18,8 @@ def advance(scene: Scene, first_step: int, end_step: int, period: float) -> None
             if body["category"] == PIECE:
                 continue
             done = _drive(scene, index, step, period) if body["category"] == ROBOT else walk(scene, index, period)
+            if body["has_idlers"]:
+                roll_idlers(scene.joints[body["first_joint"] :][: body["joint_count"]], done, period)
             for axis in range(3):
                 body["previous_twist"][axis] = body["twist"][axis]
                 body["twist"][axis] = done[axis] / period

@@ -10,7 +10,7 @@ from vrobot_sim.kernels.hits import hit_shape
 from vrobot_sim.kernels.mesh_rays import hit_tree
 from vrobot_sim.kernels.noise import normal
 from vrobot_sim.kernels.rays import half_size
-from vrobot_sim.kernels.records import BOX, MAP, MESH, Floats, Record, Scene
+from vrobot_sim.kernels.records import BOX, CYLINDER, MAP, MESH, ROBOT, Floats, Record, Scene
 from vrobot_sim.kernels.trees import box_of, corners_of, next_node, tree_of
 from vrobot_sim.kernels.vectors import (
     Vector,
@@ -26,10 +26,13 @@ from vrobot_sim.kernels.vectors import (
     scaled,
     seen_from,
     vector_of,
+    within_frame,
 )
 
 RAY = -1
 """A probe besides BOX and CONE. Its size is its unit direction."""
+FOOTPRINT = 7
+"""A category besides those of solids: the side of a robot's footprint, up to its height."""
 STANDARD_GRAVITY = 9.80665
 
 
@@ -53,6 +56,13 @@ def find_touches(
             body, record = first, scene.bodies[first]
             if not (categories >> record["category"]) & 1:
                 continue
+            if (categories >> FOOTPRINT) & 1 and record["category"] == ROBOT and record["footprint"]["bound"] > 0:
+                out[count, 0], out[count, 1], out[count, 2] = (
+                    _grow_to_footprint(scene, probe, record, most),
+                    ROBOT,
+                    body,
+                )
+                count += out[count, 0] <= most
             place_body(scene, body)
             first, end = record["first_solid"], record["first_solid"] + record["solid_count"]
         for solid in scene.solids[first:end]:
@@ -78,6 +88,39 @@ def _touch(scene: Scene, probe: Probe, solid: Record, most: float, radius: float
     if shape == RAY:
         return hit_shape(solid["shape"], own[0], out_of(own, size), half)
     return grow((shape, size, own), (int(solid["shape"]), half, half), most)
+
+
+@helper
+def _grow_to_footprint(scene: Scene, probe: Probe, body: Record, most: float) -> float:
+    (shape, size, plane), outline, up = probe, body["footprint"], (0.0, 0.0, 1.0)
+    base = (outline["x"], outline["y"], body["height"] / 2), (outline["cos"], outline["sin"], 0.0)
+    own = within_frame((base[0], base[1], cross(up, base[1]), up), plane)
+    if outline["corner_count"] == 1:
+        half = outline["radius"], outline["radius"], body["height"] / 2
+        return grow((shape, size, own), (CYLINDER, half, half), most)
+    least, corners = math.inf, scene.corners[outline["first_corner"] :][: outline["corner_count"]]
+    for index, corner in enumerate(corners):
+        start, following = (corner["x"], corner["y"], 0.0), corners[(index + 1) % len(corners)]
+        edge, normal = (
+            minus((following["x"], following["y"], 0.0), start),
+            (corner["normal_x"], corner["normal_y"], 0.0),
+        )
+        half = 0.0, math.sqrt(dot(edge, edge)) / 2, body["height"] / 2
+        side = within_frame((blend(start, 1.0, edge, 0.5), normal, cross(up, normal), up), own)
+        least = min(least, grow((shape, size, side), (BOX, half, half), most))
+    return least
+
+
+@hot_kernel
+def is_walled_off(scene: Scene, start: Vector, end: Vector) -> bool:
+    """Return whether a wall or an obstacle is in the straight way between two points."""
+    way = minus(end, start)
+    length = math.sqrt(dot(way, way))
+    probe = RAY, scaled(way, 1 / length), (start, (1.0, 0.0, 0.0), (0.0, 1.0, 0.0), (0.0, 0.0, 1.0))
+    for found in range(1, find_solids(scene, around(start[0], start[1], length), 0) if length > 0 else 0):
+        if _touch(scene, probe, scene.solids[scene.found[found]], length, length) < length:
+            return True
+    return False
 
 
 @helper

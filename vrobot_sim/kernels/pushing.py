@@ -6,7 +6,7 @@ from vrobot_sim.kernels.compiling import helper
 from vrobot_sim.kernels.contact import follow, look_ahead, move_to, within
 from vrobot_sim.kernels.grid import around, find_bodies
 from vrobot_sim.kernels.outlines import Twist, placed, separation
-from vrobot_sim.kernels.records import PIECE, Scene
+from vrobot_sim.kernels.records import ACTOR, PIECE, Scene
 
 _STRIDE = 0.125
 """The share of a piece's radius that a footprint moves by before the piece gives way."""
@@ -32,7 +32,7 @@ def travel(scene: Scene, index: int, twist: Twist) -> float:
         x, y, yaw = body["footprint"]["x"], body["footprint"]["y"], body["yaw"]
         end = min(done + stride, free)
         follow(scene, index, twist, end - done)
-        if _make_way(scene, index):
+        if _make_way(scene, index) or body["category"] == ACTOR:  # An actor steps over a piece that is jammed.
             done = end
         else:
             move_to(scene, index, x, y, yaw)

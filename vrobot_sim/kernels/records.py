@@ -90,6 +90,8 @@ WHEEL = _record(
     ("radius", "f8"),  # of a drive wheel, negative if it rolls backwards; 0 for any other joint
     ("twist", "f8", (3,)),  # how far the base goes forward, left and round for one radian of it
     ("scale_error", "f8"),  # the share by which odometry overrates it
+    ("idle_spin", "f8", (3,)),  # how far a wheel with no drive turns as the base goes forward, left and round
+    ("idles", "?"),  # whether it does so now
     # The rest is for car-like robots, and for their steering joints too.
     ("ahead", "f8"),  # of the fixed axle
     ("left", "f8"),  # of the base
@@ -174,6 +176,7 @@ BODY = _record(
     ("cell", "i4"),  # the cell of the grid that its centre is in
     ("next_in_cell", "i4"),  # another body in that cell, or -1
     ("car_like", "?"),
+    ("has_idlers", "?"),
     ("placed", "?"),  # whether the poses of its frames and solids are up to date
 )
 """Something that moves over the floor: a robot, an actor or a piece."""

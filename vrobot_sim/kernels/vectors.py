@@ -80,10 +80,15 @@ def into(plane: Plane, vector: Vector) -> Vector:
 
 
 @helper
+def within_frame(frame: Plane, plane: Plane) -> Plane:
+    """Express one plane in the frame of another."""
+    return into(frame, minus(plane[0], frame[0])), into(frame, plane[1]), into(frame, plane[2]), into(frame, plane[3])
+
+
+@helper
 def seen_from(pose: Floats, plane: Plane) -> Plane:
     """Express a plane of the world in the frame of a pose."""
-    origin = unturn(pose, offset_from(pose, plane[0]))
-    return origin, unturn(pose, plane[1]), unturn(pose, plane[2]), unturn(pose, plane[3])
+    return within_frame(plane_of(pose), plane)
 
 
 @helper

@@ -1,6 +1,7 @@
 """A program's view of a running simulator: its robots, its services, and what is on the graph."""
 
 import os
+import sys
 import time
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
@@ -157,6 +158,8 @@ def _answer(future: Any) -> dict[str, Any]:
     result = fields.pop("result", None) or {"code": not fields.pop("success"), "message": fields.pop("message")}
     if result["code"]:
         raise CommandError(result["message"])
+    if result["message"]:
+        print(f"warning: {result['message']}", file=sys.stderr)
     return fields
 
 

@@ -25,15 +25,20 @@ _CODES = (
 )
 """The first that fits an error counts."""
 
-Perform = Callable[[Call, Mapping[str, Any]], Any]
-"""Carries out a call with its arguments, and returns the answer. Raises `VrobotError`."""
+Perform = Callable[[Call, Mapping[str, Any]], tuple[Any, list[str]]]
+"""Carries out a call with its arguments, and returns the answer and any warnings. Raises `VrobotError`."""
 
 
-def perform(runner: Runner, call: Call, arguments: Mapping[str, Any]) -> Any:
+def perform(runner: Runner, call: Call, arguments: Mapping[str, Any]) -> tuple[Any, list[str]]:
     """Have the runner carry out a call, and wait for it."""
-    if call.name in TIME_CALLS:
-        return runner.call(partial(getattr(runner, call.name), **arguments)).result()
-    return runner.call(partial(runner.apply, Command(call.name, arguments))).result()
+    warnings: list[str] = []
+
+    def apply() -> object:
+        with runner.simulation._context.warnings.copied_to(warnings):
+            return runner.apply(Command(call.name, arguments))
+
+    work = partial(getattr(runner, call.name), **arguments) if call.name in TIME_CALLS else apply
+    return runner.call(work).result(), warnings
 
 
 def offer(node: Node, call: Call, carry_out: Perform, robot_prefix: str = "") -> Any:
@@ -43,16 +48,17 @@ def offer(node: Node, call: Call, carry_out: Perform, robot_prefix: str = "") ->
 
 
 def _respond(node: Node, call: Call, carry_out: Perform, request: Any, response: Any) -> Any:
-    code, sentence = Result.OK, ""
     try:
-        fields = _response_fields(call, carry_out(call, _arguments(call, request)))
+        answer, warnings = carry_out(call, _arguments(call, request))
     except VrobotError as error:
         code = next(code for kind, code in _CODES if isinstance(error, kind))
-        sentence = str(error).encode(errors="replace").decode()  # It may list files whose names are not UTF-8.
+        sentence = str(error)
     else:
+        code, sentence, fields = Result.OK, " ".join(warnings), _response_fields(call, answer)
         for robot in [fields["robot"]] if "robot" in fields else fields.get("robots", []):
             robot["ros_namespace"] = f"{node.get_namespace().rstrip('/')}/{robot['ros_namespace']}".rstrip("/")
         fill(response, fields)
+    sentence = sentence.encode(errors="replace").decode()  # It may list files whose names are not UTF-8.
     if call.type_name == TRIGGER:
         return fill(response, {"success": code == Result.OK, "message": sentence})
     return fill(response, {"result": {"code": code, "message": sentence}})

@@ -9,7 +9,7 @@ from typing import Literal, NamedTuple
 
 
 class Parameter(NamedTuple):
-    """An argument. It has the same name in Python and in the service's request."""
+    """An argument. It has the same name in the command and in the service's request."""
 
     name: str
     kind: Literal["text", "number", "integer", "boolean", "pose", "design"] = "text"

@@ -4,7 +4,8 @@ import logging
 import math
 import unicodedata
 from collections import defaultdict
-from collections.abc import Hashable, Mapping
+from collections.abc import Hashable, Iterator, Mapping
+from contextlib import contextmanager
 from typing import TypeVar
 
 from vrobot_sim.errors import CommandError, UnknownNameError, suggest
@@ -51,8 +52,20 @@ class Warnings:
 
     def __init__(self) -> None:
         self._families: defaultdict[Hashable, set[Hashable]] = defaultdict(set)
+        self._heard: list[str] | None = None
+
+    @contextmanager
+    def copied_to(self, heard: list[str]) -> Iterator[None]:
+        """Add each warning to a list meanwhile, whether or not it was logged before."""
+        self._heard = heard
+        try:
+            yield
+        finally:
+            self._heard = None
 
     def once(self, kind: Hashable, message: str) -> None:
+        if self._heard is not None:
+            self._heard.append(message)
         seen = self._families[kind[:1] if isinstance(kind, tuple) else None]
         if kind in seen or len(seen) >= _MOST_IN_A_FAMILY:
             return

@@ -3,7 +3,8 @@
 from collections.abc import Sequence
 
 from vrobot_sim.design.files import Design
-from vrobot_sim.design.names import RosNames
+from vrobot_sim.design.names import RosNames, ros_name
+from vrobot_sim.design.values import MOST_BOARDS
 from vrobot_sim.errors import CommandError, DesignError
 from vrobot_sim.sim.checks import look_up
 from vrobot_sim.sim.context import Context
@@ -57,9 +58,12 @@ class Fleet:
         if entrant.name in self.rigs:
             other = free_name(entrant.name, self.rigs)
             raise CommandError(f"There is a robot named {entrant.name!r} already. Choose another, such as {other!r}.")
+        if (entrant.first_board or 0) > MOST_BOARDS:
+            raise CommandError(f"first_board is too large. The most is {MOST_BOARDS}.")
         body = robot_body(entrant.spec, f"the robot {entrant.name!r}")
         self._context.stage.add(body, entrant.start)
-        names = RosNames([*_RESERVED_NAMESPACES, *(rig.namespace for rig in self.rigs.values())])
+        bare = [ros_name(device) for rig in self.rigs.values() if not rig.namespace for device in rig.devices]
+        names = RosNames([*_RESERVED_NAMESPACES, *bare, *(rig.namespace for rig in self.rigs.values())])
         try:
             self.rigs[entrant.name] = Rig(entrant, names.claim(entrant.name), body, self._context)
         except DesignError:

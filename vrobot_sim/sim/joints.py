@@ -92,14 +92,15 @@ class Joint:
         """Put the joint somewhere at once, and keep it there whatever it is told."""
         self._held = True
         record = self._body.joints[self._index]
-        record["speed"], record["mimic"]["active"] = 0.0, False
+        record["speed"], record["mimic"]["active"], record["wheel"]["idles"] = 0.0, False, False
         self._put(position)
 
     def release(self) -> None:
         self._held = False
         self._head_for(self._motion)
+        record = self._body.joints[self._index]
+        record["wheel"]["idles"] = record["wheel"]["idle_spin"].any()
         if self.leader is not None:
-            record = self._body.joints[self._index]
             record["speed"], record["mimic"]["active"] = 0.0, True
             self._put(record["mimic"]["multiplier"] * self.leader.position + record["mimic"]["offset"])
 

@@ -4,16 +4,20 @@ import math
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from itertools import chain, pairwise
 from typing import NamedTuple
 
 from vrobot_sim.design.movers import PieceSpec
 from vrobot_sim.errors import CommandError, UnknownNameError, suggest
 from vrobot_sim.kernels import records
+from vrobot_sim.kernels.mesh_contact import SILL
+from vrobot_sim.kernels.probes import is_walled_off
 from vrobot_sim.sim.body import Body, Pose, upright_body
 from vrobot_sim.sim.checks import whole
+from vrobot_sim.sim.geometry import Triple
 from vrobot_sim.sim.stage import Stage
 
-_SEARCH_STEP = 0.01
+_SEARCH_STEPS = (0.01, 0.1)
 
 
 class Holder(NamedTuple):
@@ -95,30 +99,51 @@ class Pieces:
         self._held.append(piece)
         self._show(piece, False)
 
-    def put_down(self, piece: LoosePiece, pose: Pose) -> bool:
-        """Set a held piece on the floor, if it would be inside nothing there. Return whether that was so."""
+    def drop(self, piece: LoosePiece, pose: Pose, reach: Triple) -> None:
+        """Set a held piece on the floor at a pose, or else as near as is clear and not walled off from `reach`."""
         self._show(piece, True)
-        if self._stage.obstruction(piece.body, pose):
-            self._show(piece, False)
-            return False
-        self._stage.put(piece.body, pose)
+        stage, body = self._stage, piece.body
+        wanted = [] if stage.obstruction(body, pose) else [pose]
+        places = chain(wanted, *(stage.clear_poses(body, pose, step) for step in _SEARCH_STEPS))
+        stage.put(body, next((place for place in places if self.can_reach(reach, piece, place)), pose))
         self._let_go(piece)
-        return True
 
-    def drop(self, piece: LoosePiece, pose: Pose) -> None:
-        """Set a held piece on the floor, at a pose or else at the nearest clear place."""
-        if not self.put_down(piece, pose):
-            self._show(piece, True)
-            self._stage.put(piece.body, self._stage.nearest_clear_pose(piece.body, pose, _SEARCH_STEP) or pose)
-            self._let_go(piece)
+    def reach_of(self, holder: Holder) -> Triple:
+        """Return where a holder is. If the way to it from its base goes into a wall, it is the last frame before."""
+        frames = [holder.frame]
+        while frames[-1]:
+            frames.append(int(holder.body.frames[frames[-1]]["parent"]))
+        points = [self._stage.frame_pose(holder.body, frame)[:3, 3].tolist() for frame in reversed(frames)]
+        way = [(x, y, max(z, SILL)) for x, y, z in points]
+        return next((start for start, end in pairwise(way) if is_walled_off(self._stage.scene, start, end)), way[-1])
+
+    def can_reach(self, reach: Triple, piece: LoosePiece, pose: Pose) -> bool:
+        return not is_walled_off(self._stage.scene, reach, (pose.x, pose.y, max(piece.spec.size[2] / 2, SILL)))
 
     @contextmanager
     def left_behind(self, robot: str) -> Iterator[None]:
         """Note where a robot holds its pieces, and drop them there once it has been moved or removed."""
-        places = {piece: self.place(piece)[0] for piece in self.held_by(robot)}
+        held = [
+            (piece, self.place(piece)[0], self.reach_of(piece.holder)) for piece in self.held_by(robot) if piece.holder
+        ]
         yield
-        for piece, pose in places.items():
-            self.drop(piece, pose)
+        for piece, pose, reach in held:
+            self.drop(piece, pose, reach)
+
+    @contextmanager
+    def making_room(self, body: Body) -> Iterator[None]:
+        """Let a body be put down whatever pieces are there, and then set those aside."""
+        loose = [piece for piece in self.by_id.values() if piece.holder is None]
+        for piece in loose:
+            self._show(piece, False)
+        try:
+            yield
+        finally:
+            for piece in loose:
+                self._show(piece, True)
+        for piece in loose:
+            if self._stage.obstruction(piece.body, pose := piece.body.pose) == body.label:
+                self.drop(piece, pose, (pose.x, pose.y, SILL))
 
     def place(self, piece: LoosePiece) -> tuple[Pose, float]:
         """Return where a piece is, and the height of its centre."""

@@ -9,6 +9,7 @@ from vrobot_sim.errors import CommandError
 from vrobot_sim.sim.body import Body, Pose
 from vrobot_sim.sim.checks import finite
 from vrobot_sim.sim.context import Context
+from vrobot_sim.sim.fixtures import Fixture
 from vrobot_sim.sim.free_space import is_free
 from vrobot_sim.sim.stage import Stage
 
@@ -27,8 +28,8 @@ def as_pose(given: Sequence[float]) -> Pose:
     return pose
 
 
-def check_within_walls(context: Context, body: Body) -> None:
-    """Warn of a body that was set down beyond the walls, which is what millimetres given for metres come to."""
+def check_within_walls(context: Context, body: Body | Fixture) -> None:
+    """Warn of a thing that was set down beyond the walls, which is what millimetres given for metres come to."""
     pose = body.pose
     if context.stage.scenery.floor.walls and not context.stage.is_on_floor(pose):
         context.warnings.once(
@@ -68,7 +69,7 @@ def check_start(stage: Stage, body: Body, world: Design, place: KeyPath) -> None
     if obstruction := stage.obstruction(body, body.pose):
         clear = stage.nearest_clear_pose(body, body.pose)
         hint = (
-            f"The nearest clear position is [{LENGTH.from_si(clear.x):g}, {LENGTH.from_si(clear.y):g}]."
+            f"A clear position nearby is [{LENGTH.from_si(clear.x):g}, {LENGTH.from_si(clear.y):g}]."
             if clear
             else "There is no clear place near it: make the footprint smaller, or the floor larger."
         )

@@ -60,9 +60,11 @@ class Robot:
     def reset(self) -> None:
         """Go back to the start with every joint at home, release this robot's ports, and zero its odometry.
 
-        The pieces that it holds are left where they were.
+        The pieces that it holds are left where they were, and those on its start are set aside.
         """
-        self._rig.reset(self._rig.clear_start())
+        rig = self._rig
+        with rig.context.pieces.making_room(rig.body):
+            rig.reset(rig.clear_start())
 
     def get_pose(self) -> Pose:
         """Return the true x, y and yaw, measured from the floor's centre."""

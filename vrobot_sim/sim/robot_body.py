@@ -100,6 +100,11 @@ def _fill_wheels(body: Body, spec: RobotSpec) -> None:
         record["steered_by"] = -1 if wheel.steering is None else joint_of[wheel.steering]
         own_error = odometry.wheel_errors.get(str(spec.links[wheel.link].design_name), 0.0)
         record["scale_error"] = (1 + odometry.scale_error) * (1 + own_error) - 1
+    for wheel, spin in wheelbase.idlers.items():
+        if (joint := spec.links[wheel.link].joint) and joint.type == "continuous" and joint.mimic is None:
+            record, body.record["has_idlers"] = body.joints[joint_of[wheel.link]]["wheel"], True
+            record["idle_spin"], record["left"] = spin, wheel.y
+            record["steered_by"] = -1 if wheel.steering is None else joint_of[wheel.steering]
     for link, steering in wheelbase.steering.items():
         record = body.joints[joint_of[link]]["wheel"]
         record["ahead"], record["left"] = steering.x - wheelbase.axle, steering.y

@@ -90,19 +90,22 @@ class Stage:
         self.rebuild(self.scenery, [other for other in self.bodies if other is not body])
 
     def move(self, body: Body, pose: Pose) -> None:
-        """Set a body down, unless it would be inside something."""
+        """Set a body down, unless it would be inside something. It keeps its speed."""
         if obstruction := self.obstruction(body, pose):
             clear = self.nearest_clear_pose(body, pose)
-            hint = f" The nearest clear place is ({clear.x:g}, {clear.y:g})." if clear else ""
+            hint = f" A clear place nearby is ({clear.x:g}, {clear.y:g})." if clear else ""
             raise CommandError(f"At ({pose.x:g}, {pose.y:g}) {body.label} would be inside {obstruction}.{hint}")
-        self.put(body, pose)
+        self._place(body, pose)
 
     def put(self, body: Body, pose: Pose) -> None:
         """Set a body down, standing still, whatever is there."""
+        body.record["twist"] = body.record["previous_twist"] = 0.0
+        self._place(body, pose)
+
+    def _place(self, body: Body, pose: Pose) -> None:
         yaw = math.remainder(pose.yaw, math.tau)
         place_outline(body.record["footprint"], pose.x, pose.y, yaw)
         body.record["yaw"], body.record["placed"] = yaw, False
-        body.record["twist"] = body.record["previous_twist"] = 0.0
         refile_bodies(self.scene.grid, self.scene.cells, self.scene.bodies, body.index, body.index + 1)
 
     def frame_pose(self, body: Body, frame: int) -> Transform:
@@ -120,12 +123,15 @@ class Stage:
     def is_on_floor(self, pose: Pose) -> bool:
         return self.scenery.floor.holds(pose)
 
-    def nearest_clear_pose(self, body: Body, pose: Pose, step: float = _SEARCH_STEP) -> Pose | None:
-        """Search outwards from a pose for one on the floor where a body is inside nothing."""
+    def clear_poses(self, body: Body, pose: Pose, step: float = _SEARCH_STEP) -> Iterator[Pose]:
+        """Search outwards from a pose for those on the floor where a body is inside nothing."""
         places: Iterator[Pose] = filter(self.is_on_floor, _spiral(pose, step))
         if self.scenery.map is not None and body.record["category"] == records.ROBOT:
             places = chain(free_places(self.scenery.map.occupancy, pose, body.record["footprint"]["bound"]), places)
-        return next((near for near in places if self.obstruction(body, near) is None), None)
+        return (near for near in places if self.obstruction(body, near) is None)
+
+    def nearest_clear_pose(self, body: Body, pose: Pose) -> Pose | None:
+        return next(self.clear_poses(body, pose), None)
 
 
 def _spiral(centre: Pose, step: float) -> Iterator[Pose]:

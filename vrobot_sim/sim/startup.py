@@ -9,6 +9,7 @@ import numpy as np
 
 from vrobot_sim.design.links import BASE_LINK
 from vrobot_sim.design.triangles import Triangles
+from vrobot_sim.kernels.probes import is_walled_off
 from vrobot_sim.sim.runner import Runner
 from vrobot_sim.sim.settings import RunSettings
 from vrobot_sim.sim.simulation import Simulation
@@ -35,6 +36,7 @@ def prepare_runner(settings: RunSettings) -> Runner:
         for each in (Simulation.load(_EVERY_KERNEL), simulation):
             _exercise(each)
         mesh_tree(Triangles(np.eye(3)[None]))
+        is_walled_off(simulation._context.stage.scene, (0.0, 0.0, 0.0), (0.0, 0.0, 0.0))
     return Runner(simulation, settings.speed, settings.paused)
 
 

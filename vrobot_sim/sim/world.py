@@ -4,6 +4,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from vrobot_sim.design.files import read_item
+from vrobot_sim.design.hints import item_hints
+from vrobot_sim.design.model import Model
 from vrobot_sim.design.movers import ActorSpec, PieceSpec
 from vrobot_sim.design.obstacles import Obstacle as ObstacleSpec
 from vrobot_sim.design.world import WorldSpec
@@ -98,6 +100,7 @@ class World:
         name = _new_name(spec.name, obstacles, "obstacle")
         fixture = obstacle_fixture(name, spec)
         self._set_obstacle(name, fixture if pose is None else replace(fixture, pose=as_pose(pose)))
+        self._hint("obstacles", spec, fixture.label)
         return name
 
     def move_obstacle(self, name: str, x: float, y: float, yaw: float | None = None) -> None:
@@ -117,6 +120,7 @@ class World:
         spec: PieceSpec = read_item(PieceSpec, design, "the piece")
         piece = self._context.pieces.add(spec, Pose(*spec.position, spec.heading) if pose is None else as_pose(pose))
         check_within_walls(self._context, piece.body)
+        self._hint("pieces", spec, piece.body.label)
         return piece.id
 
     def move_piece(self, piece_id: int, x: float, y: float, yaw: float | None = None) -> None:
@@ -136,12 +140,17 @@ class World:
         walker = make_walker(name, spec)
         self._stage.add(walker.body, walker.start)
         self._walkers[name] = walker
+        self._hint("actors", spec, walker.body.label)
         return name
 
     def remove_actor(self, name: str) -> None:
         gone = look_up(self._walkers, name, "actor")
         self._walkers = {name: walker for name, walker in self._walkers.items() if walker is not gone}
         self._stage.remove(gone.body)
+
+    def _hint(self, group: str, spec: Model, label: str) -> None:
+        for hint in item_hints(group, spec):
+            self._context.warnings.once(("units", hint), f"In the design of {label}: {hint}")
 
     def _describe(self, piece: LoosePiece) -> Piece:
         spec, (pose, z) = piece.spec, self._context.pieces.place(piece)
@@ -158,6 +167,7 @@ class World:
                 stage.rebuild(before, stage.bodies)
                 x, y, _ = fixture.pose
                 raise CommandError(f"At ({x:g}, {y:g}) {fixture.label} would stand on {body.label}. Move that first.")
+        check_within_walls(self._context, fixture)
 
     def _renew(self, robots: Sequence[Body]) -> None:
         """Set the stage as it was loaded, with these robots on it."""

@@ -92,9 +92,11 @@ class Holding(Device[_Spec]):
         if len(self._held) >= self.spec.capacity:
             return
         if near := [piece for piece in self.mount._pieces(self._reach) if kinds is None or piece.spec.kind in kinds]:
-            centre = self.mount.pose[:2, 3]
-            pieces.pick_up(first_of({piece: math.dist(piece.body.pose[:2], centre) for piece in near}), self._holder)
+            centre, reach = self.mount.pose[:2, 3], pieces.reach_of(self._holder)
+            if near := [piece for piece in near if pieces.can_reach(reach, piece, piece.body.pose)]:
+                pieces.pick_up(first_of({each: math.dist(each.body.pose[:2], centre) for each in near}), self._holder)
         self._wake()
 
     def _drop(self, piece: LoosePiece) -> None:
-        self._context.pieces.drop(piece, self._context.pieces.place(piece)[0])
+        pieces = self._context.pieces
+        pieces.drop(piece, pieces.place(piece)[0], pieces.reach_of(self._holder))

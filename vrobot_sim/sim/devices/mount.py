@@ -11,7 +11,7 @@ from vrobot_sim.design.device import DeviceSpec, WiredSpec
 from vrobot_sim.design.links import Transform, Triple
 from vrobot_sim.errors import CommandError, DesignError
 from vrobot_sim.kernels import records
-from vrobot_sim.kernels.probes import RAY, draw_normal, find_touches
+from vrobot_sim.kernels.probes import FOOTPRINT, RAY, draw_normal, find_touches
 from vrobot_sim.sim.checks import finite
 from vrobot_sim.sim.clock import NANOSECONDS
 from vrobot_sim.sim.joints import Joint
@@ -25,7 +25,7 @@ if TYPE_CHECKING:
 Probe = tuple[int, Triple, float]
 """A shape, its size and its largest scale, as `find_touches` takes them."""
 
-EVERYTHING = -1
+EVERYTHING = (1 << FOOTPRINT) - 1
 PIECES = 1 << records.PIECE
 _TARGETS: tuple[Target, ...] = get_args(Target)
 _NOTHING = RangeReading(distance=math.inf, target="nothing")
@@ -125,7 +125,7 @@ class Mount:
 
     def _touches(self, probe: Probe, categories: int) -> list[list[float]]:
         scene = self._context.stage.scene
-        out = np.empty((len(scene.solids), 3))
+        out = np.empty((len(scene.solids) + len(scene.bodies), 3))
         count = find_touches(scene, self._body.index, self._frame, *probe, categories, out)
         return out[:count].tolist() if count else []
 
