@@ -54,7 +54,9 @@ def _robot(index: int) -> str:
 def make_model(scene: s.Scene, robots: int) -> mujoco.MjModel:
     """Return a model in which robot i is body i + 1, and circles while control i is 1."""
     push = _words(s.SPEED * _DAMPING, 0, 0, 0, 0, s.TURN_RATE * _DAMPING)
-    return mujoco.MjModel.from_xml_string(f"""
+    files = {} if scene.statue is None else {"statue.stl": scene.statue.export(file_type="stl")}
+    statue = '<geom type="mesh" mesh="statue" contype="0" conaffinity="0"/>'
+    model = f"""
         <mujoco>
           <compiler angle="radian"/>
           <option timestep="{1 / s.STEP_RATE}"><flag gravity="disable" sensor="disable" limit="disable"
@@ -66,11 +68,14 @@ def make_model(scene: s.Scene, robots: int) -> mujoco.MjModel:
             <map znear="{NEAR_PLANE}" zfar="{s.CAMERA_RANGE}"/>
           </visual>
           <default><joint damping="{_DAMPING}"/><geom condim="1"/></default>
+          <asset>{'<mesh file="statue.stl"/>' if files else ""}</asset>
           <worldbody>
+            {statue if files else ""}
             <geom type="plane" size="{scene.side / 2} {scene.side / 2} {scene.side}" contype="0" conaffinity="0"/>
             {_walls(scene.side)}
             {"".join(map(_obstacle, scene.obstacles))}
             {"".join(map(_robot, range(robots)))}
           </worldbody>
           <actuator>{"".join(f'<motor site="drive{index}" gear="{push}"/>' for index in range(robots))}</actuator>
-        </mujoco>""")
+        </mujoco>"""
+    return mujoco.MjModel.from_xml_string(model, files)

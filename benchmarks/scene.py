@@ -4,6 +4,7 @@ import math
 from typing import NamedTuple
 
 import numpy as np
+import trimesh
 
 WALL_HEIGHT = 1.0
 STEP_RATE = 100
@@ -39,6 +40,8 @@ class Scene(NamedTuple):
     obstacles: list[Obstacle]
     places: list[Place]
     """Where a robot can circle without touching an obstacle, or a robot that circles at another."""
+    statue: trimesh.Trimesh | None = None
+    """A mesh in the middle of the floor."""
 
 
 def make_scene(obstacles: int = 100, places: int = 12) -> Scene:
@@ -47,6 +50,16 @@ def make_scene(obstacles: int = 100, places: int = 12) -> Scene:
     side = math.sqrt(obstacles * _FLOOR_PER_OBSTACLE)
     scattered = [_obstacle(random, side, is_box=index % 2 == 0) for index in range(obstacles)]
     return Scene(side, scattered, _free_places(random, side, scattered, places))
+
+
+def make_statue_scene() -> Scene:
+    """Stand a rippled ring of 100,000 triangles on its edge, sunk a little, among the usual obstacles."""
+    ring = trimesh.creation.torus(1.6, 0.7, major_sections=400, minor_sections=125)
+    ripples = 0.05 * np.sin(9 * ring.vertices).prod(axis=1, keepdims=True) * ring.vertex_normals
+    ring.vertices = ((ring.vertices + ripples)[:, [2, 0, 1]] + (0, 0, 1.6)).astype(np.float32)
+    scene = make_scene(places=24)
+    places = [Place(x, y, math.atan2(-y, -x)) for x, y, _ in scene.places if math.hypot(x, y) > 3]
+    return scene._replace(places=places[:12], statue=ring)
 
 
 def _obstacle(random: np.random.Generator, side: float, is_box: bool) -> Obstacle:

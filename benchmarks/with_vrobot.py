@@ -1,5 +1,8 @@
 """The scene in vrobot, through its public API alone."""
 
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -21,7 +24,7 @@ def _wheel(name: str, y: int, port: str) -> dict[str, object]:
     }
 
 
-def _robot() -> dict[str, object]:
+def make_robot() -> dict[str, object]:
     radius, diameter, height, middle = _m(s.ROBOT_RADIUS, 2 * s.ROBOT_RADIUS, s.ROBOT_HEIGHT, s.ROBOT_HEIGHT / 2)
     body = {"type": "cylinder", "diameter": diameter, "length": height, "offset": [0, 0, middle]}
     mount = {"position": _m(0, 0, s.SENSOR_HEIGHT), "min_range": 10}
@@ -57,12 +60,16 @@ def _start(place: s.Place) -> dict[str, object]:
     return {"start": {"position": _m(place.x, place.y), "heading": f"{place.heading} rad"}}
 
 
-def _world(scene: s.Scene, robots: int) -> dict[str, object]:
+def _world(scene: s.Scene, robots: int, folder: Path) -> dict[str, object]:
+    obstacles = [_obstacle(obstacle) for obstacle in scene.obstacles]
+    if scene.statue is not None:
+        scene.statue.export(folder / "statue.stl")
+        obstacles.append({"type": "mesh", "file": str(folder / "statue.stl"), "units": "m", "anchor": "origin"})
     return {
         "rate": s.STEP_RATE,
         "floor": {"size": _m(scene.side, scene.side), "wall_height": f"{s.WALL_HEIGHT} m"},
         "robots": [_start(place) for place in scene.places[:robots]],
-        "obstacles": [_obstacle(obstacle) for obstacle in scene.obstacles],
+        "obstacles": obstacles,
     }
 
 
@@ -71,8 +78,9 @@ class Vrobot:
 
     def __init__(self, scene: s.Scene, robots: int = 1) -> None:
         self.scene = scene
-        self._sim = Simulation.load(_robot(), world=_world(scene, robots))
-        self._robots = list(self._sim.robots.values())
+        with TemporaryDirectory() as folder:
+            self.simulation = Simulation.load(make_robot(), world=_world(scene, robots, Path(folder)))
+        self._robots = list(self.simulation.robots.values())
         for robot in self._robots:
             robot.drive(s.SPEED, s.TURN_RATE)
 
@@ -87,7 +95,7 @@ class Vrobot:
     def drive(self, sweeps: int) -> None:
         """Step, and read every sweep."""
         for _ in range(sweeps):
-            self._sim.step(s.STEPS_PER_SWEEP)
+            self.simulation.step(s.STEPS_PER_SWEEP)
             for robot in self._robots:
                 robot.get_lidar_scan("Lidar")
 

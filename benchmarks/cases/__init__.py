@@ -2,13 +2,15 @@
 
 from collections.abc import Callable, Iterator
 
+from benchmarks.cases.building import building
 from benchmarks.cases.camera import camera
 from benchmarks.cases.fleet import fleet
 from benchmarks.cases.large import large
 from benchmarks.cases.lidar import lidar
+from benchmarks.cases.mesh import mesh
 from benchmarks.cases.startup import startup
 from benchmarks.measuring import Row
 
 CASES: dict[str, Callable[[int], Iterator[Row]]] = {
-    case.__name__: case for case in (lidar, fleet, camera, large, startup)
+    case.__name__: case for case in (lidar, fleet, camera, large, mesh, building, startup)
 }

@@ -36,7 +36,7 @@ class Scenery:
     @classmethod
     def of(cls, world: WorldSpec) -> "Scenery":
         floor, names = Floor.of(world), name_all([obstacle.name for obstacle in world.obstacles], "obstacle")
-        occupied = world.occupancy and map_fixture(world.occupancy, floor)
+        occupied = map_fixture(world.occupancy, floor) if world.occupancy else None
         return cls(floor, occupied, map(obstacle_fixture, names, world.obstacles))
 
     def with_obstacles(self, obstacles: Iterable[Fixture]) -> "Scenery":

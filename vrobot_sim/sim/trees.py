@@ -72,7 +72,7 @@ def map_blocks(occupancy: Occupancy) -> Floats:
             f"The map's walls fall into {count:,} separate pieces, and the most is {_MOST_BLOCKS:,}. "
             "Check its thresholds, or clean its image of speckles."
         )
-    return (room[:count] - np.tile(walls.shape[::-1], 2) / 2) * occupancy.resolution
+    return np.asarray((room[:count] - np.tile(walls.shape[::-1], 2) / 2) * occupancy.resolution)
 
 
 def block_tree(blocks: Floats, height: float) -> Tree:
