@@ -27,6 +27,7 @@
   <exec_depend>vrobot_msgs</exec_depend>
   <exec_depend>xacro</exec_depend>
 
+  <exec_depend>python3-collada</exec_depend>
   <exec_depend>python3-numba</exec_depend>
   <exec_depend>python3-numpy</exec_depend>
   <exec_depend>python3-pil</exec_depend>

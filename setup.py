@@ -76,6 +76,7 @@ setup(
         "numba>=0.58",
         "numpy>=1.24",
         "Pillow>=10.1",
+        "pycollada>=0.8",
         "pydantic>=2.11.7,<3",
         "rich>=13",
         "rosbags>=0.10",

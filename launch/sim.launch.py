@@ -8,8 +8,8 @@ from launch_ros.actions import Node
 
 # The parameters of sim_node. One that is left empty keeps the node's own default.
 ARGUMENTS = {
-    "robot": "A design file, or the name of a template. Default: rover.",
-    "world": "A file or a template. Default: the robot's own, or room.",
+    "robot": "A design, URDF or xacro file, or the name of a template. Default: rover.",
+    "world": "A file, a Nav2 map or a template. Default: the robot's own, or room.",
     "seed": "The seed of all noise. Default: 0.",
     "rate": "Steps a second. Default: the world's.",
     "speed": "A multiple of real time, or max. Default: 1.",
@@ -17,6 +17,8 @@ ARGUMENTS = {
     "duration": "Stop after this many simulated seconds. Default: never.",
     "state_rate": "The rate of clock, tf, odometry and joints, in hertz. Default: 50.",
     "cmd_vel_timeout": "Stop a robot that gets no cmd_vel for this many seconds; 0 never does. Default: 0.5.",
+    "xacro_args": "The arguments of a xacro file, as in 'lidar:=true prefix:=a_'.",
+    "package_paths": "Folders in which to look for a URDF's packages, with ':' between them.",
 }
 
 

@@ -7,6 +7,7 @@ from typing import Annotated
 import typer
 from typer import Argument, Option
 
+from vrobot_sim.cli.urdf_flags import PackagePaths, XacroArgs
 from vrobot_sim.ros.runtime import activate
 
 
@@ -21,8 +22,8 @@ def _shell_path() -> str:
 
 
 def run(
-    robot: Annotated[str, Argument(metavar="[ROBOT]", help="A design file, or the name of a template.")] = "rover",
-    world: Annotated[str | None, _option("FILE", "A file or a template. Default: the robot's own, or room.")] = None,
+    robot: Annotated[str, Argument(metavar="[ROBOT]", help="A design, URDF or xacro file, or a template.")] = "rover",
+    world: Annotated[str | None, _option("FILE", "A file, map or template. Default: the robot's, or room.")] = None,
     speed: Annotated[str | None, _option("N|max", "A multiple of real time, or flat out. Default: 1.")] = None,
     rate: Annotated[str | None, _option("HZ", "Steps a second. Default: the world's.")] = None,
     paused: Annotated[bool, Option("--paused", help="Start with time standing still.")] = False,
@@ -32,6 +33,8 @@ def run(
     cmd_vel_timeout: Annotated[
         str | None, _option("S", "Stop a robot that gets no cmd_vel for this long; 0 never does. Default: 0.5.")
     ] = None,
+    xacro_args: XacroArgs = None,
+    package_paths: PackagePaths = None,
     no_ros: Annotated[bool, Option("--no-ros", help="Run without ROS 2.")] = False,
     _no_web: Annotated[bool, Option("--no-web", help="Serve no web page.")] = False,
 ) -> None:
@@ -53,6 +56,8 @@ def run(
         duration=duration,
         state_rate=state_rate,
         cmd_vel_timeout=cmd_vel_timeout,
+        xacro_args=xacro_args,
+        package_paths=package_paths,
     )
     show_log()
     with ExitStack() as stack:

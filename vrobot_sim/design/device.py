@@ -8,6 +8,7 @@ from pydantic import PlainValidator, ValidationInfo, model_validator
 
 from vrobot_sim.design.joints import MovingJoint
 from vrobot_sim.design.model import InvalidValueError, Model, choose_by_type, setting
+from vrobot_sim.design.names import ExactName, Topics
 from vrobot_sim.design.units import LENGTH, Position, Rate, Rotation
 from vrobot_sim.design.values import AnalogPort, BoardNumber, DigitalPort, Name
 from vrobot_sim.errors import suggest
@@ -25,6 +26,8 @@ class DeviceSpec(Model):
     position: Position = setting("Where it is, measured from the part's joint.", [0, 0, 0])
     rotation: Rotation = setting("How it is turned.", [0, 0, 0])
     rate: Rate = setting("Messages a second on its topics.", 25)
+    frame: ExactName | None = setting("The frame in its messages: that of a part, or a name for its own.", None)
+    topics: Topics = setting("Further names for its topics, by their endings, as in {scan: base_scan}.", {})
 
     extra_frames: ClassVar[Mapping[str, Rotation]] = {}
     """Further frames at the same place: the ending of each name, and its rotation in radians."""

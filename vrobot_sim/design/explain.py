@@ -50,11 +50,11 @@ class Document:
             return used.mistake(message, ("assembly", *rest)).reached_from(here)
         return here
 
-    def explain(self, error: ValidationError) -> list[Mistake]:
-        """Return the mistakes in the order of the file, each once."""
+    def explain(self, error: ValidationError, within: KeyPath = ()) -> list[Mistake]:
+        """Return the mistakes in the order of the file, each once. `within` leads to what was validated."""
         lines: dict[Mistake, int] = {}
         for cause, path in self._causes(error.errors()):
-            here = self.mistake(str(cause), path)
+            here = self.mistake(str(cause), within + path)
             elsewhere = [each.reached_from(here) for each in cause.mistakes] if isinstance(cause, UsedFileError) else []
             for mistake in elsewhere or [here]:
                 lines.setdefault(mistake, here.line or 0)
@@ -103,10 +103,10 @@ class Document:
         line = min(node.lines.values(), default=1) if isinstance(node, YamlMapping) else None
         for taken, step in enumerate(path):
             if isinstance(node, Mapping) and (key := find_key(node, step)) is not None:
-                line = node.lines[key] if isinstance(node, YamlMapping) else line
+                line = node.lines.get(key, line) if isinstance(node, YamlMapping) else line
                 node, where = node[key], f"{where}.{key}"
             elif isinstance(node, list | tuple) and isinstance(step, int) and 0 <= step < len(node):
-                line = node.lines[step] if isinstance(node, YamlList) else line
+                line = (node.lines[step] or line) if isinstance(node, YamlList) else line
                 node = node[step]
                 where += f"[{_name_of(node) or step}]"
             else:

@@ -1,4 +1,4 @@
-"""Reads a design from a template, a YAML or JSON file, or Python data."""
+"""Reads a design from a template, a YAML, JSON or URDF file, or Python data."""
 
 import os
 import re
@@ -13,11 +13,16 @@ from pydantic import TypeAdapter, ValidationError
 from vrobot_sim.design.assemblies import MOST_NESTED, Assembly
 from vrobot_sim.design.device import DeviceSpecs
 from vrobot_sim.design.explain import Document, find_key
+from vrobot_sim.design.maps import as_world, refuse_image
 from vrobot_sim.design.mistakes import FileError, Mistake
 from vrobot_sim.design.model import InvalidValueError, Model, fold, quote, setting
 from vrobot_sim.design.robot import RobotSpec
-from vrobot_sim.design.text import line_at, read_text
+from vrobot_sim.design.stored_meshes import StoredMeshes
+from vrobot_sim.design.text import is_xml, line_at, path_from, read_text
 from vrobot_sim.design.units import Quantity
+from vrobot_sim.design.urdf.notes import Imported
+from vrobot_sim.design.urdf.options import UrdfOptions
+from vrobot_sim.design.urdf.wrapping import unwrap
 from vrobot_sim.design.world import WorldSpec
 from vrobot_sim.design.yaml_text import parse_yaml
 from vrobot_sim.errors import DesignError, suggest
@@ -28,7 +33,7 @@ FORMAT_VERSION = 1
 Kind = Literal["robot", "world"]
 
 _KINDS: tuple[Kind, ...] = ("robot", "world")
-_XML = re.compile(r"\s*<(\?xml|!--|!DOCTYPE|[a-z_][\w:.-]*(\s|/?>))", re.IGNORECASE)
+_ENDINGS = (".yaml", ".yml", ".json", ".urdf", ".xacro")
 _HOW_TO_GIVE = {
     "robot": "Give it as the robot, as in: vrobot run {}. For the world, choose from: {}.",
     "world": "Give it as the world, with --world {0} (in Python, world={0!r}). For the robot, choose from: {1}.",
@@ -40,6 +45,9 @@ class DesignFile(Model):
     """A design file holds a robot, a world or both, or else an assembly."""
 
     vrobot: Annotated[int, Quantity(least=1, most=FORMAT_VERSION, whole=True)] = setting("The format's version.")
+    meshes: StoredMeshes = setting(
+        "Meshes that the file carries inside itself, by name. `vrobot convert --embed` writes them.", {}
+    )
     robot: RobotSpec | None = setting("The robot.", None)
     world: WorldSpec | None = setting("The world.", None)
     assembly: Assembly | None = setting("Parts and devices for other files to use.", None)
@@ -55,7 +63,17 @@ class Design:
     path: Path | None
     label: str
     """What messages call it: the file's path, or `the design` for Python data."""
-    _document: Document = field(repr=False, compare=False)
+    document: Document = field(repr=False, compare=False)
+
+    @property
+    def content(self) -> Mapping[str, object]:
+        """The design as a file has it. A URDF is spelt out in it, with the absolute paths of its meshes."""
+        assert isinstance(self.document.content, Mapping)
+        return self.document.content
+
+    @property
+    def urdf(self) -> Imported | None:
+        return self.robot and self.robot.imported
 
     def error(self, message: str, *key_path: str | int) -> DesignError:
         """Return the error for a mistake found later, placed at the key, or its nearest ancestor that is there."""
@@ -67,16 +85,18 @@ class Design:
 
     def place(self, message: str, *key_path: str | int) -> Mistake:
         """Return a message with the file, line and keys of the value that it is about."""
-        return self._document.mistake(message, key_path)
+        return self.document.mistake(message, key_path)
 
 
 Source = str | os.PathLike[str] | Mapping[str, object] | Design
 """A template's name, a path, a file's content as Python data (`vrobot` may be left out), or a design already read."""
 
 
-def read_design(source: Source, device_specs: DeviceSpecs, kind: Kind | None = None) -> Design:
+def read_design(
+    source: Source, device_specs: DeviceSpecs, kind: Kind | None = None, urdf_options: UrdfOptions | None = None
+) -> Design:
     """Read and validate a design. With `kind` it must hold that section, and Python data may be the bare section."""
-    design = source if isinstance(source, Design) else _read(source, device_specs, kind)
+    design = source if isinstance(source, Design) else _read(source, device_specs, kind, urdf_options)
     _check_sections(design, kind)
     return design
 
@@ -95,13 +115,16 @@ def _adapter(kind: Any) -> TypeAdapter[Any]:
     return TypeAdapter(kind)
 
 
-def _read(source: Source, device_specs: DeviceSpecs, kind: Kind | None) -> Design:
+def _read(source: Source, device_specs: DeviceSpecs, kind: Kind | None, urdf_options: UrdfOptions | None) -> Design:
     if isinstance(source, Mapping):
         path, document = None, _from_data(source, kind)
     else:
         path = _find_file(source, kind)
-        document = _from_file(path)
+        document = as_world(_from_file(path, kind), path, kind)
+    document, imported = unwrap(document, path, urdf_options or UrdfOptions())
     found = _Reader(device_specs).validate(document, path)
+    if found.robot is not None:
+        found.robot._imported = imported
     return Design(found.robot, found.world, found.assembly, path, document.file or "the design", document)
 
 
@@ -140,15 +163,10 @@ class _Reader:
         return assembly
 
     def _read_assembly(self, path: Path, users: tuple[Path, ...]) -> tuple[Document, Assembly]:
-        document = _from_file(path)
+        document = _from_file(path, "assembly")
         if (assembly := self.validate(document, path, users).assembly) is None:
             raise FileError(Mistake("it holds no assembly. Put its parts and devices under 'assembly:'.", str(path)))
         return document, assembly
-
-
-def path_from(file: Path | None, name: str) -> Path:
-    """Return the path that a file names, with either kind of slash. Python data names paths from the working folder."""
-    return (file.parent if file else Path()) / os.path.expanduser(name.strip().replace("\\", "/"))
 
 
 def templates(kind: Kind) -> dict[str, Path]:
@@ -168,7 +186,7 @@ def _find_file(source: object, kind: Kind | None) -> Path:
         if not os.path.exists(name):
             raise FileError(Mistake(_no_such_template(name, kind, list(shipped))))
     if os.path.isdir(path.parent) and os.access(path.parent, os.R_OK | os.X_OK) and not os.path.exists(path):
-        beside = sorted(file for file in os.listdir(path.parent) if file.lower().endswith((".yaml", ".yml", ".json")))
+        beside = sorted(file for file in os.listdir(path.parent) if file.lower().endswith(_ENDINGS))
         hint = f" {suggest(path.name, beside)}" if beside else ""
         raise FileError(Mistake(f"there is no such file.{hint}", str(path)))
     return path
@@ -188,11 +206,16 @@ def _from_data(data: Mapping[str, object], kind: Kind | None) -> Document:
     return Document(data if find_key(data, "vrobot") else {"vrobot": FORMAT_VERSION, **data})
 
 
-def _from_file(path: Path) -> Document:
+def _from_file(path: Path, kind: str | None) -> Document:
+    refuse_image(path)
     text, label = read_text(path), str(path)
-    if _XML.match(text):
-        cause = "this file is XML, and a design is YAML or JSON. vrobot does not read URDF, xacro or SDF."
-        raise FileError(Mistake(f"{cause} For a design to start from, see {templates('robot')['rover']}.", label))
+    if is_xml(text) and kind in ("robot", None):
+        return Document({"vrobot": FORMAT_VERSION, "robot": {"urdf": path.name}}, label)
+    if is_xml(text):
+        wanted = "A world is YAML, JSON or a Nav2 map" if kind == "world" else "An assembly is YAML or JSON"
+        raise FileError(
+            Mistake(f"this file is XML. {wanted}: URDF is read only as a robot, and SDF not at all.", label)
+        )
     if found := _BARE_COLOR.search(text):
         cause = f'YAML takes {found[1]} for a comment. Put it in quotes: "{found[1]}".'
         raise FileError(Mistake(cause, label, line_at(text, found.start(1))))

@@ -149,6 +149,12 @@ class Slide(_Limited):
 class MovingJoint(Freedom, AxialJoint):
     """A joint with one freedom."""
 
+    command: Literal["position", "velocity"] | None = setting(
+        "Which it takes from joint_commands when both are sent. By default a motor, and a continuous joint with no "
+        "drive, take the velocity.",
+        None,
+    )
+
 
 class RevoluteJoint(Turn, MovingJoint):
     """A joint that turns between two limits."""

@@ -1,8 +1,8 @@
 """A robot's frames as one flat tree, from which the simulation, tf and the URDF are all made."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import NDArray
@@ -20,7 +20,8 @@ Transform = NDArray[np.float64]
 Triple = tuple[float, float, float]
 
 WORLD, ODOM, BASE_FOOTPRINT, BASE_LINK = "world", "odom", "base_footprint", "base_link"
-_BASE_LINK_INDEX = 1
+OUTSIDE_FRAMES = ("map", WORLD, ODOM)
+"""The frames that a robot moves in, and that none of its own may be named after."""
 _ZERO = (0.0, 0.0, 0.0)
 
 
@@ -34,21 +35,22 @@ def transform(position: Triple, rotation: Triple) -> Transform:
 
 @dataclass(frozen=True)
 class Link:
-    """One frame of a robot, and the joint that it hangs by. Both go by `name` in ROS."""
+    """One frame of a robot, and the joint that it hangs by."""
 
     name: str
     parent: int
-    """The index of an earlier link; -1 for the root."""
+    """The index of an earlier link; -1 for the root, whose position is measured from the floor under it."""
     position: Triple = _ZERO
     rotation: Triple = _ZERO
     joint: MovingJoint | None = None
     part: Part | None = None
     design_name: str | None = None
     """The part or device whose frame this is."""
+    given_joint_name: str | None = None
 
     @property
     def joint_name(self) -> str:
-        return self.name
+        return self.given_joint_name or self.name
 
     def parent_from_link(self, joint_position: float = 0.0) -> Transform:
         motion = np.eye(4)
@@ -61,23 +63,64 @@ class Link:
 
 def build_links(parts: Sequence[Part], devices: Sequence[DeviceSpec]) -> tuple[Link, ...]:
     """Return `base_footprint`, `base_link`, the parts and the devices, each after its parent."""
-    names = RosNames(reserved=("map", WORLD, ODOM, BASE_FOOTPRINT, BASE_LINK))
-    ros_names = names.claim_all([part.name for part in parts] + [device.name for device in devices])
-    links = [Link(BASE_FOOTPRINT, parent=-1), Link(BASE_LINK, parent=0)]
-    index_of: dict[str | None, int] = {None: _BASE_LINK_INDEX}
+    exact = {each.frame for each in (*parts, *devices) if each.frame}
+    names = RosNames(reserved=(*OUTSIDE_FRAMES, BASE_FOOTPRINT, BASE_LINK, *exact))
+    frames = names.claim_all([part.name for part in parts if not part.frame] + [device.name for device in devices])
+    links = _part_links(parts, frames)
+    index_of: dict[str | None, int] = {link.design_name: index for index, link in enumerate(links)}
+    index_of[None] = _base_index(links)
+    for device in devices:
+        parent = index_of[device.part]
+        borrows = any(link.name == device.frame for link in links)
+        if borrows and device.part and device.position == device.rotation == _ZERO:
+            continue
+        name, position = frames[device.name], _from(links[parent], device.part, device.position)
+        own = [Link(name, parent, position, device.rotation, design_name=device.name)]
+        for ending, rotation in {} if borrows else device.extra_frames.items():
+            own.append(Link(names.claim(f"{name}_{ending}"), len(links), rotation=rotation))
+        if device.frame and not borrows:
+            own[-1] = replace(own[-1], name=device.frame)
+        links += own
+    return _with_distinct_joints(links)
+
+
+def _part_links(parts: Sequence[Part], frames: Mapping[str, str]) -> list[Link]:
+    root = next((part for part in parts if part.frame == BASE_FOOTPRINT), None)
+    links = [Link(BASE_FOOTPRINT, -1, root.joint.position if root else _ZERO, _ZERO, None, root, root and root.name)]
+    if all(part.frame != BASE_LINK for part in parts):
+        links.append(Link(BASE_LINK, 0, _from(links[0], None, _ZERO)))
+    index_of: dict[str | None, int] = {root and root.name: 0, None: _base_index(links)}
     joints = _moving_joints(parts)
     for part in parents_first(parts):
-        index_of[part.name] = len(links)
-        joint, moving = part.joint, joints.get(part.name)
-        links.append(
-            Link(ros_names[part.name], index_of[part.parent], joint.position, joint.rotation, moving, part, part.name)
-        )
-    for device in devices:
-        name, index = ros_names[device.name], len(links)
-        links.append(Link(name, index_of[device.part], device.position, device.rotation, design_name=device.name))
-        for ending, rotation in device.extra_frames.items():
-            links.append(Link(names.claim(f"{name}_{ending}"), index, rotation=rotation))
-    return tuple(links)
+        if part is not root:
+            index_of[part.name], parent = len(links), index_of[part.parent]
+            name, position = part.frame or frames[part.name], _from(links[parent], part.parent, part.joint.position)
+            moving = joints.get(part.name)
+            links.append(Link(name, parent, position, part.joint.rotation, moving, part, part.name, part.joint_name))
+    return links
+
+
+def _base_index(links: Sequence[Link]) -> int:
+    """Return the link that carries what has no parent: `base_link`, unless a part has taken its place."""
+    return 1 if links[1].part is None else 0
+
+
+def _from(parent: Link, carrier: str | None, position: Triple) -> Triple:
+    """What nothing carries is measured from the floor, and the root may be above that."""
+    x, y, z = position
+    return (x, y, z - parent.position[2]) if carrier is None and parent.parent < 0 else position
+
+
+def _with_distinct_joints(links: Sequence[Link]) -> tuple[Link, ...]:
+    """A joint that is named after its frame gives way to one that was given that name."""
+    given = {link.given_joint_name for link in links}
+    names = RosNames(link.joint_name for link in links)
+    return tuple(
+        replace(link, given_joint_name=names.claim(f"{link.name}_joint"))
+        if link.given_joint_name is None and link.name in given
+        else link
+        for link in links
+    )
 
 
 def _moving_joints(parts: Sequence[Part]) -> dict[str, MovingJoint]:

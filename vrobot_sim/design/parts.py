@@ -8,7 +8,8 @@ from vrobot_sim.design.compound import BallJoint, CompoundJoint, PistonJoint
 from vrobot_sim.design.drives import DriveSpec
 from vrobot_sim.design.joints import ContinuousJoint, FixedJoint, MovingJoint, PrismaticJoint, RevoluteJoint
 from vrobot_sim.design.model import ByType, InvalidValueError, Model, fold, setting
-from vrobot_sim.design.shapes import Box, Shape
+from vrobot_sim.design.names import ExactName
+from vrobot_sim.design.shapes import Box, Mesh, Shape
 from vrobot_sim.design.units import ANGLE, Quantity, Size
 from vrobot_sim.design.values import Name
 
@@ -28,6 +29,9 @@ class Wheel(Model):
         "For a mecanum wheel: how far to the left of +X it pushes as it rolls forwards. By default -45 for the front "
         "left and rear right wheels, and 45 for the others.",
         None,
+    )
+    max_tilt: Annotated[float, Quantity(ANGLE, least=0, most=30)] = setting(
+        "How far its axle may be off true. It rolls as if it were true.", 1
     )
 
     @model_validator(mode="after")
@@ -59,6 +63,14 @@ class Part(Model):
     wheel: Annotated[Wheel | None, BeforeValidator(_wheel_or_flag, json_schema_input_type=bool | Wheel | None)] = (
         setting("Make it a drive wheel: true, or the wheel's settings.", None)
     )
+    steers: bool | None = setting(
+        "Whether its joint steers the robot. By default it does if it turns about the vertical and carries a wheel.",
+        None,
+    )
+    frame: ExactName | None = setting(
+        "Its name in tf, to the letter. With base_link or base_footprint it takes the place of that frame.", None
+    )
+    joint_name: ExactName | None = setting("Its joint's name in ROS, to the letter. By default the frame's.", None)
 
     @property
     def all_shapes(self) -> tuple[Shape, ...]:
@@ -68,9 +80,11 @@ class Part(Model):
     def wheel_radius(self) -> float | None:
         if self.wheel is None:
             return None
-        if self.wheel.radius is None and self.shape is not None and not isinstance(self.shape, Box):
-            return self.shape.diameter / 2
-        return self.wheel.radius
+        if self.wheel.radius is not None or self.shape is None or isinstance(self.shape, Box):
+            return self.wheel.radius
+        if isinstance(self.shape, Mesh):
+            return self.shape.radius_about(self.joint.axis) if isinstance(self.joint, MovingJoint) else None
+        return self.shape.diameter / 2
 
     @model_validator(mode="after")
     def _check_drive(self) -> "Part":

@@ -3,18 +3,22 @@
 from functools import cached_property
 from typing import Annotated
 
-from pydantic import model_validator
+from pydantic import PrivateAttr, model_validator
 
 from vrobot_sim.design.assemblies import AssemblyUse, expand
 from vrobot_sim.design.device import AnyDevice
 from vrobot_sim.design.drives import ContinuousServoSpec
+from vrobot_sim.design.exact_names import check_exact_names
 from vrobot_sim.design.footprint import Polygon
 from vrobot_sim.design.links import Link, build_links
 from vrobot_sim.design.model import InvalidValueError, Model, setting
+from vrobot_sim.design.names import Topics
 from vrobot_sim.design.odometry import OdometrySpec
 from vrobot_sim.design.parts import Part
 from vrobot_sim.design.tree import Tree
 from vrobot_sim.design.units import ACCELERATION, TURN_ACCELERATION, Distance, Quantity, Size
+from vrobot_sim.design.urdf.notes import Imported
+from vrobot_sim.design.urdf.options import UrdfUse
 from vrobot_sim.design.values import Name
 from vrobot_sim.design.wheels import Wheelbase, WheelError, find_wheelbase
 from vrobot_sim.errors import suggest
@@ -22,9 +26,7 @@ from vrobot_sim.errors import suggest
 _ServoPosition = Annotated[float, Quantity(above=0)]
 
 
-class RobotSpec(Model):
-    """A robot."""
-
+class _Settings(Model):
     name: Name = setting("What the robot is called.", "robot")
     footprint_radius: Distance = setting("The circle that obstacles stop. 0: it passes through everything.", 120)
     footprint: Polygon | None = setting("The [x, y] corners of a convex polygon, to use in place of the circle.", None)
@@ -42,6 +44,18 @@ class RobotSpec(Model):
     parts: tuple[Part, ...] = setting("What it is made of.", [])
     devices: tuple[AnyDevice, ...] = setting("Its sensors and indicators.", [])
     assemblies: tuple[AssemblyUse, ...] = setting("Groups of parts and devices that are written once.", [])
+    topics: Topics = setting("Further names for cmd_vel and odom, as in {odom: wheel/odometry}.", {})
+
+
+class RobotSpec(UrdfUse, _Settings):
+    """A robot."""
+
+    _imported: Imported | None = PrivateAttr(None)
+
+    @property
+    def imported(self) -> Imported | None:
+        """What is left over from the URDF that it was made from, if any."""
+        return self._imported
 
     @cached_property
     def tree(self) -> Tree:
@@ -60,6 +74,7 @@ class RobotSpec(Model):
     def _check(self) -> "RobotSpec":
         self.tree.check()
         with self.tree.placing_mistakes():
+            check_exact_names(self.tree, self.topics)
             self._check_servo_range()
             self._check_wheels()
         self.check_devices()

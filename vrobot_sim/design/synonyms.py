@@ -5,6 +5,12 @@ from collections.abc import Container
 # A word may stand for several keys. The first that is valid at its place is the one suggested.
 _OTHER_WORDS = {
     "vrobot": "version format",
+    "urdf": "xacro robot_description description",
+    "xacro_args": "args arguments mappings",
+    "package_paths": "package_path packages",
+    "remove": "exclude ignore delete without",
+    "topics": "topic remap remappings",
+    "frame": "frame_id frame_name",
     "world": "environment scene",
     "parts": "links link bodies joints components wheels",
     "devices": "sensors sensor cameras camera lidars lidar",
@@ -41,7 +47,7 @@ _OTHER_WORDS = {
     "name": "id label prefix namespace",
     "type": "kind",
     "parent": "parent_link attached_to mount",
-    "part": "joint leader parent link frame frame_id attached_to mount",
+    "part": "joint leader parent link attached_to mount",
     "shape": "geometry visual collision",
     "drive": "motor actuator servo",
     "color": "colour material rgb rgba",

@@ -1,6 +1,7 @@
 """Reads a text file however an editor saved it."""
 
 import codecs
+import os
 import re
 from pathlib import Path
 
@@ -14,6 +15,8 @@ _BYTE_ORDER_MARKS = (
     (codecs.BOM_UTF16_BE, "utf-16"),
     (codecs.BOM_UTF8, "utf-8-sig"),
 )
+_XML = re.compile(r"\s*<(\?xml|!--|!DOCTYPE|[a-z_][\w:.-]*(\s|/?>))", re.IGNORECASE)
+_DECLARED_ENCODING = re.compile(rb"""\s*<\?xml[^>]{0,80}encoding\s*=\s*["']([\w.-]+)""", re.IGNORECASE)
 _CONTROL_CHARACTER = re.compile(r"[\x00-\x08\x0b\x0e-\x1f\x7f-\x9f]")
 
 
@@ -38,7 +41,7 @@ def _decode(content: bytes, label: str) -> str:
         try:
             text = content.decode(encoding)
             break
-        except UnicodeDecodeError:
+        except (UnicodeError, LookupError):
             continue
     else:
         raise not_text
@@ -59,7 +62,17 @@ def _likely_encodings(content: bytes) -> tuple[str, ...]:
     # Without a mark, UTF-16 shows in the zero byte of its first character, which is ASCII in any format that we read.
     if content[:2].count(0) == 1:
         return ("utf-16-le" if content[0] else "utf-16-be",)
-    return "utf-8", "cp1252"
+    declared = _DECLARED_ENCODING.match(content)
+    return "utf-8", *([declared[1].decode()] if declared and b"16" not in declared[1] else []), "cp1252"
+
+
+def is_xml(text: str) -> bool:
+    return _XML.match(text) is not None
+
+
+def path_from(file: Path | None, name: str) -> Path:
+    """Return the path that a file names, with either kind of slash. Python data names paths from the working folder."""
+    return (file.parent if file else Path()) / os.path.expanduser(name.strip().replace("\\", "/"))
 
 
 def line_at(text: str, index: int) -> int:

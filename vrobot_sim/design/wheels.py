@@ -12,6 +12,8 @@ from vrobot_sim.design.links import Link, Transform, home_poses
 from vrobot_sim.design.model import InvalidValueError
 from vrobot_sim.design.parts import Wheel
 
+MOST_KINGPIN_TILT = math.radians(30)
+
 _MOST_AXLE_ERROR = math.radians(1) + 1e-12
 _SAME_PLACE = 1e-9
 
@@ -76,9 +78,8 @@ def find_wheelbase(links: Sequence[Link]) -> Wheelbase:
     wheels = tuple(wheel for wheel in every if (part := links[wheel.link].part) and part.drive) or tuple(every)
     if not wheels:
         return Wheelbase((), np.zeros((0, 3)), np.zeros((3, 0)))
-    steering = {
-        wheel.steering: _steering(links, poses, wheel.steering) for wheel in every if wheel.steering is not None
-    }
+    pivots = [wheel.steering for wheel in every if wheel.steering is not None] + _said_to_steer(links, poses)
+    steering = {index: _steering(links, poses, index) for index in pivots}
     gripping = [wheel.x for wheel in (every if steering else wheels) if _grips(wheel) and wheel.steering is None]
     axle = math.fsum(gripping) / len(gripping) if gripping else None
     _check_steering(links, every, steering, axle)
@@ -107,12 +108,13 @@ def _place(links: Sequence[Link], poses: Sequence[Transform], index: int) -> Pla
     x, y, z = _axis(links, poses, index)
     omni = part.wheel.type == "omni"
     error = math.atan2(abs(z), math.hypot(x, y)) if omni else math.atan2(math.hypot(x, z), abs(y))
-    if error > _MOST_AXLE_ERROR:
+    if error > part.wheel.max_tilt + 1e-12:
         raise WheelError(
             part.name,
             f"the axle of the wheel {part.name!r} is {math.degrees(error):.3g}° off "
             + ("level" if omni else "the base's Y")
-            + ", and the most is 1°. Give its joint axis: +y, and turn only its shape, with rotation: [90, 0, 0].",
+            + f", and the most is {math.degrees(part.wheel.max_tilt):g}°. "
+            + "Give its joint axis: +y, and turn only its shape, with rotation: [90, 0, 0].",
             *("joint", "axis"),
         )
     radius = part.wheel_radius if omni else math.copysign(part.wheel_radius, y)
@@ -124,10 +126,24 @@ def _place(links: Sequence[Link], poses: Sequence[Transform], index: int) -> Pla
 def _steering_of(links: Sequence[Link], poses: Sequence[Transform], index: int) -> int | None:
     """Return the nearest joint above a wheel that turns about the vertical."""
     while (index := links[index].parent) >= 0:
-        joint = links[index].joint
-        if joint and not joint.slides and abs(_axis(links, poses, index)[2]) >= math.cos(_MOST_AXLE_ERROR):
+        part = links[index].part
+        if part and (_swivels(links, poses, index, _MOST_AXLE_ERROR) if part.steers is None else part.steers):
             return index
     return None
+
+
+def _swivels(links: Sequence[Link], poses: Sequence[Transform], index: int, most_tilt: float) -> bool:
+    joint = links[index].joint
+    return joint is not None and not joint.slides and abs(_axis(links, poses, index)[2]) >= math.cos(most_tilt)
+
+
+def _said_to_steer(links: Sequence[Link], poses: Sequence[Transform]) -> list[int]:
+    found = [index for index, link in enumerate(links) if link.part and link.part.steers]
+    for index in found:
+        if not _swivels(links, poses, index, MOST_KINGPIN_TILT):
+            name = str(links[index].design_name)
+            raise WheelError(name, f"{name!r} cannot steer, as its joint does not turn about the vertical.", "steers")
+    return found
 
 
 def _steering(links: Sequence[Link], poses: Sequence[Transform], index: int) -> Steering:
@@ -150,6 +166,10 @@ def _check_steering(
                 "that is not steered, ahead of it or behind it. Give the wheels of that axle `wheel: true`.",
                 "wheel",
             )
+    for index, pivot in steering.items():
+        if axle is None or abs(pivot.x - axle) < 0.001:
+            name = str(links[index].design_name)
+            raise WheelError(name, f"{name!r} cannot steer, as it is neither ahead of an axle nor behind it.", "steers")
 
 
 def _rim_from_twist(wheel: PlacedWheel, centre: NDArray[np.float64]) -> NDArray[np.float64]:

@@ -4,8 +4,10 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from typing import NamedTuple
 
+from vrobot_sim.messages.outputs import robot_prefix
 from vrobot_sim.messages.types import Message
 from vrobot_sim.sim.commands import Command
+from vrobot_sim.sim.rig import Rig
 
 TWIST, TWIST_STAMPED = "geometry_msgs/msg/Twist", "geometry_msgs/msg/TwistStamped"
 
@@ -39,8 +41,10 @@ PORT_INPUTS = (
 )
 
 
-def robot_inputs(robot: str, prefix: str, cmd_vel_timeout: float) -> Sequence[Input]:
+def robot_inputs(rig: Rig, cmd_vel_timeout: float) -> Sequence[Input]:
+    prefix, drive = robot_prefix(rig), partial(_velocity_command, rig.name, cmd_vel_timeout)
+    velocity_names = dict.fromkeys(("cmd_vel", *rig.spec.topics.get("cmd_vel", ())))
     return (
-        Input(f"{prefix}cmd_vel", [TWIST, TWIST_STAMPED], partial(_velocity_command, robot, cmd_vel_timeout)),
-        Input(f"{prefix}joint_commands", ["sensor_msgs/msg/JointState"], partial(_joint_command, robot)),
+        *(Input(f"{prefix}{name}", [TWIST, TWIST_STAMPED], drive) for name in velocity_names),
+        Input(f"{prefix}joint_commands", ["sensor_msgs/msg/JointState"], partial(_joint_command, rig.name)),
     )

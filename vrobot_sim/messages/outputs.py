@@ -63,15 +63,17 @@ def world_streams(context: Context, markers: Callable[[], Message | None], stamp
 
 def robot_streams(rig: Rig, prefix: str, stamp: Stamp) -> Sequence[Stream]:
     """Return a robot's streams. tf comes first, so that it is there for the data with the same stamp."""
-    text = "std_msgs/msg/String"
+    text, imported = "std_msgs/msg/String", rig.spec.imported
+    odometry = odometry_filler(rig, stamp)
+    odometry_names = dict.fromkeys(("odom", *rig.spec.topics.get("odom", ())))
     return [
         Stream(Topic(f"{prefix}tf_static", TF_TYPE, 1, latched=True), lambda: static_transforms(rig, stamp)),
         Stream(Topic(f"{prefix}tf", TF_TYPE, 100), MovingTransforms(rig, stamp)),
         Stream(
             Topic(f"{prefix}robot_description", text, 1, latched=True),
-            lambda: message(text, data=write_urdf(rig.spec)),
+            lambda: message(text, data=(imported and imported.description) or write_urdf(rig.spec)),
         ),
         Stream(Topic(f"{prefix}joint_states", JOINT_STATE_TYPE), joint_states_filler(rig, stamp)),
-        Stream(Topic(f"{prefix}odom", ODOMETRY_TYPE), odometry_filler(rig, stamp)),
+        *(Stream(Topic(f"{prefix}{name}", ODOMETRY_TYPE), odometry) for name in odometry_names),
         Stream(Topic(f"{prefix}ground_truth", ODOMETRY_TYPE), ground_truth_filler(rig, stamp)),
     ]

@@ -54,6 +54,7 @@ def odometry_filler(rig: Rig, stamp: Stamp) -> Filler:
 
 def ground_truth_filler(rig: Rig, stamp: Stamp) -> Filler:
     odometry, body = _odometry(stamp, WORLD), rig.body
+    odometry.pose.pose.position.z = rig.spec.links[0].position[2]
     return lambda: _set_motion(odometry, body.pose, body.record["twist"].tolist())
 
 

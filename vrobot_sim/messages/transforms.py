@@ -65,6 +65,7 @@ class MovingTransforms:
     def __init__(self, rig: Rig, stamp: Stamp) -> None:
         self._body = rig.body
         self._base, self._world = _edge(stamp, ODOM, BASE_FOOTPRINT), _edge(stamp, ODOM, WORLD)
+        self._world.transform.translation.z = 0.0 - rig.spec.links[0].position[2]
         self._joints = [
             _JointEdge(_link_edge(stamp, rig, link), link, link.joint) for link in rig.spec.links if link.joint
         ]

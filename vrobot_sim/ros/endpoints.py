@@ -14,6 +14,7 @@ from vrobot_sim.ros.services import offer, perform
 from vrobot_sim.ros.subscribing import Subscriber
 from vrobot_sim.sim.calls import ROBOT_CALLS, TIME_CALLS, WORLD_CALLS, Call
 from vrobot_sim.sim.jobs import ShuttingDownError
+from vrobot_sim.sim.rig import Rig
 from vrobot_sim.sim.runner import Runner
 
 _MOST_ROBOTS_SERVED_AHEAD = 20
@@ -25,12 +26,11 @@ _INPUTS_IN_A_TURN = 8
 class _RobotEndpoints:
     """Those of one namespace. They know their robot by name alone, so they outlast a reset."""
 
-    def __init__(self, node: Node, runner: Runner, robot: str, prefix: str, cmd_vel_timeout: float) -> None:
-        self._node, self._runner, self._robot = node, runner, robot
-        self._prefix, self._cmd_vel_timeout = prefix, cmd_vel_timeout
-        self.subscribers = [
-            Subscriber(node, each, runner.send) for each in robot_inputs(robot, prefix, cmd_vel_timeout)
-        ]
+    def __init__(self, node: Node, runner: Runner, rig: Rig, cmd_vel_timeout: float) -> None:
+        self._node, self._runner, self._cmd_vel_timeout = node, runner, cmd_vel_timeout
+        self._prefix = prefix = robot_prefix(rig)
+        self.subscribers: list[Subscriber] = []
+        self.serve(rig)
         self._services: list[Any] = []
         self.unoffered = {node.resolve_service_name(call.service_name(prefix)): call for call in ROBOT_CALLS.values()}
 
@@ -39,12 +39,16 @@ class _RobotEndpoints:
         for name in [name for name in self.unoffered if names is None or name in names]:
             self._services.append(offer(self._node, self.unoffered.pop(name), self._perform, self._prefix))
 
-    def serve(self, robot: str) -> None:
-        """A reset can give a namespace to a robot of another name."""
-        self._robot = robot
-        sources = robot_inputs(robot, self._prefix, self._cmd_vel_timeout)
-        for subscriber, source in zip(self.subscribers, sources, strict=True):
+    def serve(self, rig: Rig) -> None:
+        """A reset can give a namespace to a robot of another name, and with other topics."""
+        self._robot = rig.name
+        before, self.subscribers = {each.source.name: each for each in self.subscribers}, []
+        for source in robot_inputs(rig, self._cmd_vel_timeout):
+            subscriber = before.pop(source.name, None) or Subscriber(self._node, source, self._runner.send)
             subscriber.source = source
+            self.subscribers.append(subscriber)
+        for subscriber in before.values():
+            subscriber.close()
 
     def close(self) -> None:
         for subscriber in self.subscribers:
@@ -87,12 +91,12 @@ class Endpoints:
             with suppress(ShuttingDownError):
                 self._match(*self._runner.call(self._roll_call).result())
 
-    def _roll_call(self) -> tuple[int, dict[str, str]]:
+    def _roll_call(self) -> tuple[int, dict[str, Rig]]:
         """On the runner's thread, bring the publishers up to date. Return the revision, and the robots by prefix."""
         self._publishers.follow_fleet()
-        return self._fleet.revision, {robot_prefix(rig): name for name, rig in self._fleet.rigs.items()}
+        return self._fleet.revision, {robot_prefix(rig): rig for rig in self._fleet.rigs.values()}
 
-    def _match(self, revision: int, robots: Mapping[str, str]) -> None:
+    def _match(self, revision: int, robots: Mapping[str, Rig]) -> None:
         self._revision = revision
         for prefix in self._robots.keys() - robots.keys():
             self._robots.pop(prefix).close()
@@ -101,7 +105,7 @@ class Endpoints:
             if prefix in self._robots:
                 self._robots[prefix].serve(robot)
                 continue
-            self._robots[prefix] = _RobotEndpoints(self._node, self._runner, robot, prefix, self._cmd_vel_timeout)
+            self._robots[prefix] = _RobotEndpoints(self._node, self._runner, robot, self._cmd_vel_timeout)
             if ahead:
                 self._robots[prefix].offer()
 

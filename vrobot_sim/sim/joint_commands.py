@@ -12,7 +12,7 @@ def command_joints(rig: Rig, names: Sequence[str], positions: Sequence[float], v
     """Command each named joint. What cannot be followed is left out with one warning, and the rest is followed."""
     in_ros = {joint.ros_name: joint for joint in rig.joints.values()}
     joints = [in_ros.get(name) or rig.joints.get(name) for name in names]
-    by_velocity = [joint is not None and joint.takes_velocity for joint in joints]
+    by_velocity = [joint is not None and _takes_velocity(joint) for joint in joints]
     by_position = [not wanted for wanted in by_velocity]
     warn = rig.context.warnings.once
     for name, joint, position, velocity in zip(
@@ -25,6 +25,10 @@ def command_joints(rig: Rig, names: Sequence[str], positions: Sequence[float], v
             _command(rig, joint, position, velocity)
         except CommandError as error:
             warn(str(error), f"Ignored in joint_commands: {error}")
+
+
+def _takes_velocity(joint: Joint) -> bool:
+    return joint.takes_velocity if joint.spec.command is None else joint.spec.command == "velocity"
 
 
 def _spread(values: Sequence[float], fitting: Sequence[bool]) -> list[float]:
@@ -43,7 +47,7 @@ def _command(rig: Rig, joint: Joint, position: float, velocity: float) -> None:
     clamp, top_speed = rig.context.warnings.clamp, joint.spec.top_speed
     if joint.leader is not None:
         raise CommandError(f"{joint.ros_name!r} mimics {joint.leader.ros_name!r}. Command that joint instead.")
-    if math.isfinite(velocity) and (joint.takes_velocity or not math.isfinite(position)):
+    if math.isfinite(velocity) and (_takes_velocity(joint) or not math.isfinite(position)):
         joint.command_velocity(clamp(velocity, (-top_speed, top_speed), f"The velocity of {joint.ros_name!r}"))
     elif math.isfinite(position):
         joint.command_position(clamp(position, joint.spec.limits, f"The position of {joint.ros_name!r}"))

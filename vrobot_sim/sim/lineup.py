@@ -2,10 +2,12 @@
 
 from typing import NamedTuple
 
-from vrobot_sim.design.files import Design, path_from, read_design, templates
+from vrobot_sim.design.files import Design, read_design, templates
 from vrobot_sim.design.mistakes import FileError
 from vrobot_sim.design.model import KeyPath, fold
 from vrobot_sim.design.robot import RobotSpec
+from vrobot_sim.design.text import path_from
+from vrobot_sim.design.urdf.options import UrdfOptions
 from vrobot_sim.design.world import RobotEntry, Start
 from vrobot_sim.sim.body import Pose
 from vrobot_sim.sim.devices import device_specs
@@ -27,7 +29,7 @@ def start_pose(start: Start) -> Pose:
     return Pose(*start.position, start.heading)
 
 
-def line_up(robot: RobotSpec | None, world: Design) -> list[Entrant]:
+def line_up(robot: RobotSpec | None, world: Design, urdf_options: UrdfOptions) -> list[Entrant]:
     """Return the robots that a world lists, or else just the one that it is run with."""
     assert world.world is not None
     entries = world.world.robots
@@ -35,7 +37,7 @@ def line_up(robot: RobotSpec | None, world: Design) -> list[Entrant]:
     taken, entrants = {entry.name for entry in entries}, []
     for index, entry in enumerate(entries or [RobotEntry()]):
         if entry.use is not None and entry.use not in specs:
-            specs[entry.use] = read_used(entry.use, world, index).robot
+            specs[entry.use] = read_used(entry.use, world, index, urdf_options).robot
         if (spec := specs[entry.use]) is None:
             message = "there is no robot for it to be. Add 'use:', with a template's name or a path."
             raise world.error(message, "world", "robots", index)
@@ -45,12 +47,12 @@ def line_up(robot: RobotSpec | None, world: Design) -> list[Entrant]:
     return entrants
 
 
-def read_used(use: str, world: Design, index: int) -> Design:
+def read_used(use: str, world: Design, index: int, urdf_options: UrdfOptions | None = None) -> Design:
     """Read the design that one of a world's robots names."""
     path, beside = path_from(None, use), path_from(world.path, use)
     by_name = fold(use) in map(fold, templates("robot")) or not (path.suffix or len(path.parts) > 1 or beside.exists())
     try:
-        design = read_design(use if by_name else beside, device_specs(), "robot")
+        design = read_design(use if by_name else beside, device_specs(), "robot", urdf_options)
     except FileError as error:
         raise world.error_in_used(error, "world", "robots", index, "use") from None
     if design.robot is None:

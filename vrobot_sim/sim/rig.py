@@ -33,7 +33,11 @@ class Rig:
         self.context = context
         links = self.spec.links
         self.frames = {link.design_name: index for index, link in enumerate(links) if link.design_name}
+        for device in self.spec.tree.devices:
+            if device.name not in self.frames:  # it has no frame but that of its part
+                self.frames[device.name] = self.frames[str(device.part)]
         self._design_names = {link.name: link.design_name for link in links if link.design_name}
+        self._joint_parts = {link.given_joint_name: link.design_name for link in links if link.joint}
         first_board = context.boards.next_number() if first_board is None else first_board
         self.wiring = Wiring(context.boards, first_board, self.spec.servo_range)
         body.record["odometry"]["noise_key"] = context.noise_key(self.name)
@@ -56,6 +60,10 @@ class Rig:
             self.disconnect()
             cause = f"{type(error).__name__}: {error}"
             raise DesignError(f"The {spec.type} {spec.name!r} of {self.name!r} could not start. {cause}") from error
+        if unknown := [name for name in spec.topics if name not in device._outputs]:
+            self.disconnect()
+            hint = suggest(unknown[0], device._outputs)
+            raise DesignError(f"The {spec.type} {spec.name!r} has no topic that ends in {unknown[0]!r}. {hint}")
         return device
 
     def _make_joints(self) -> dict[int, Joint]:
@@ -64,7 +72,8 @@ class Rig:
         for index, link in enumerate(self.spec.links):
             if link.part and link.joint:
                 drive = self._make_drive(link.part, link.joint)
-                joint = joints[index] = Joint(link.part.name, link.name, link.joint, self.body, len(joints), drive)
+                joint = Joint(link.part.name, link.joint_name, link.joint, self.body, len(joints), drive)
+                joints[index] = joint
                 for port in drive.ports.values() if drive else ():
                     self.wiring.follow(port, joint.follow_drive)
         return joints
@@ -82,18 +91,23 @@ class Rig:
         return name if name in self.frames else self._design_names.get(name, name)
 
     def joint(self, name: str) -> Joint:
-        name = self.design_name(name)
+        """Return a joint by the name that it was given, or else by that of its part."""
+        name = self._joint_parts.get(as_designed(name)) or self.design_name(name)
         if problem := self.spec.tree.several_freedoms(name):
             raise UnknownNameError(problem)
+        if name not in self.joints and (given := list(filter(None, self._joint_parts))):
+            raise UnknownNameError(f"There is no moving joint named {name!r}. {suggest(name, given)}")
         return look_up(self.joints, name, "part with a moving joint")
 
     def device(self, name: str | None, kind: Callable[..., _Device], what: str) -> _Device:
-        """Return the device of a kind that has a name, or the first of that kind."""
+        """Return the device of a kind that has a name, or is alone on a part of that name, or else the first."""
         if name is not None and (device := self.devices.get(name := self.design_name(name))) and device.serves(kind):
             return cast("_Device", device)
         fitting = {key: cast("_Device", device) for key, device in self.devices.items() if device.serves(kind)}
         if name is None and fitting:
             return next(iter(fitting.values()))
+        if name is not None and len(carried := [key for key in fitting if self.devices[key].spec.part == name]) == 1:
+            return fitting[carried[0]]
         if name is None:
             raise UnknownNameError(f"{self.name!r} has no {what}.")
         if name in self.devices:

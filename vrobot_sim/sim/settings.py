@@ -4,12 +4,14 @@ import math
 import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, fields
+from pathlib import Path
 from typing import Any
 
 from pydantic import TypeAdapter, ValidationError
 
 from vrobot_sim.design.model import InvalidValueError
 from vrobot_sim.design.units import RATE, SECONDS, Quantity
+from vrobot_sim.design.urdf.options import UrdfOptions
 from vrobot_sim.errors import VrobotError
 
 
@@ -45,6 +47,8 @@ _PARSERS: Mapping[str, Callable[[Any], object]] = {
     "duration": SECONDS.parse,
     "state_rate": RATE.parse,
     "cmd_vel_timeout": SECONDS.parse,
+    "xacro_args": lambda given: UrdfOptions.parse(xacro_args=given).xacro_args,
+    "package_paths": lambda given: UrdfOptions.parse(package_paths=given).package_paths,
 }
 
 
@@ -59,6 +63,8 @@ class RunSettings:
     duration: float | None = None
     state_rate: float = 50.0
     cmd_vel_timeout: float = 0.5
+    xacro_args: Mapping[str, str] | None = None
+    package_paths: tuple[Path, ...] | None = None
 
     @classmethod
     def names(cls) -> list[str]:

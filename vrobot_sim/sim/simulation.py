@@ -3,8 +3,10 @@
 from collections.abc import Mapping, Sequence
 
 from vrobot_sim.design.files import Design, Source, read_design
+from vrobot_sim.design.hints import mesh_hints
 from vrobot_sim.design.model import InvalidValueError
 from vrobot_sim.design.units import RATE
+from vrobot_sim.design.urdf.options import PackagePaths, UrdfOptions, XacroArgs
 from vrobot_sim.design.values import parse_name
 from vrobot_sim.errors import CommandError, DesignError, UnknownNameError
 from vrobot_sim.kernels.motion import advance
@@ -29,13 +31,15 @@ _MOST_STEPS_IN_ONE_CALL = 10_000  # Ctrl-C is noticed only between kernel calls.
 class Simulation:
     """A world with robots in it. Make one with `Simulation.load`. It moves only when it is stepped."""
 
-    def __init__(self, robot: Design, world: Design, seed: int, rate: float | None) -> None:
+    def __init__(self, robot: Design, world: Design, seed: int, rate: float | None, urdf_options: UrdfOptions) -> None:
         assert world.world is not None
         spec = world.world
         stage = Stage(Scenery.of(spec))
         self._context = Context(Clock(rate or spec.rate), stage, seed)
         self._world, self._start = World(spec, self._context), start_pose(spec.start)
-        self._fleet = Fleet(self._context, line_up(robot.robot, world))
+        self._package_paths = urdf_options.package_paths
+        self._fleet = Fleet(self._context, line_up(robot.robot, world, urdf_options))
+        self._warn_about((robot, world), self._fleet.lineup, urdf_options)
         self._rigs = self._fleet.rigs
         self._robots = Robots(self._rigs)
         self._overshoot, self._run_ended_at = 0.0, 0
@@ -46,22 +50,40 @@ class Simulation:
 
     @classmethod
     def load(
-        cls, robot: Source = "rover", world: Source | None = None, *, seed: int = 0, rate: float | None = None
+        cls,
+        robot: Source = "rover",
+        world: Source | None = None,
+        *,
+        seed: int = 0,
+        rate: float | None = None,
+        xacro_args: XacroArgs = None,
+        package_paths: PackagePaths = None,
     ) -> "Simulation":
         """Load a robot and a world. Each is a template's name, a file's path, or a mapping shaped like a file.
 
         Without `world` it is the one in the robot's file, or else `room`. `rate` overrides its steps a second.
+        A robot may be a URDF or xacro file, and `package_paths` are folders with the packages that it names.
         """
         try:
             rate = None if rate is None else RATE.parse(rate)
         except InvalidValueError as error:
             raise DesignError(f"rate: {error}") from None
-        robot_design = read_design(robot, device_specs(), "robot")
+        options = UrdfOptions.parse(xacro_args, package_paths)
+        robot_design = read_design(robot, device_specs(), "robot", options)
         if world is None and robot_design.world is not None:
             world_design = robot_design
         else:
-            world_design = read_design(_DEFAULT_WORLD if world is None else world, device_specs(), "world")
-        return cls(robot_design, world_design, whole(seed, "seed"), rate)
+            world_design = read_design(_DEFAULT_WORLD if world is None else world, device_specs(), "world", options)
+        return cls(robot_design, world_design, whole(seed, "seed"), rate, options)
+
+    def _warn_about(self, designs: Sequence[Design], entrants: Sequence[Entrant], options: UrdfOptions) -> None:
+        imports = [entrant.spec.imported for entrant in entrants if entrant.spec.imported]
+        messages = [f"{each.path.name}: {text}" for each in imports for text in each.texts("warning")]
+        messages += [str(hint) for design in designs for hint in mesh_hints(design)]
+        if options.xacro_args and not imports:
+            messages.append("The xacro arguments are not used, because no robot comes from a URDF.")
+        for message in messages:
+            self._context.warnings.once(("design", message), message)
 
     @property
     def robots(self) -> Mapping[str, Robot]:
@@ -90,12 +112,17 @@ class Simulation:
         pose: Sequence[float] | None = None,
         *,
         first_board: int | None = None,
+        xacro_args: XacroArgs = None,
+        package_paths: PackagePaths = None,
     ) -> Robot:
         """Add a robot from a template, a file or a mapping. By default it has its design's name and the world's start.
 
         `first_board` is added to its design's board numbers. By default it is one above the highest in use.
+        A URDF's packages are also looked for where `load` was told to look.
         """
-        loaded = read_design(design, device_specs(), "robot")
+        given = UrdfOptions.parse(xacro_args, package_paths)
+        options = UrdfOptions(given.xacro_args, given.package_paths + self._package_paths)
+        loaded = read_design(design, device_specs(), "robot", options)
         if loaded.robot is None:
             raise loaded.error("it lists robots, but has no robot of its own.")
         try:
@@ -103,7 +130,9 @@ class Simulation:
         except InvalidValueError as error:
             raise CommandError(f"name: {error}") from None
         first_board = None if first_board is None else whole(first_board, "first_board")
-        self._fleet.add(Entrant(name, loaded.robot, self._start if pose is None else as_pose(pose), first_board))
+        entrant = Entrant(name, loaded.robot, self._start if pose is None else as_pose(pose), first_board)
+        self._fleet.add(entrant)
+        self._warn_about([loaded], [entrant], options)
         check_within_walls(self._context, self._rigs[name].body)
         return self._robots[name]
 

@@ -32,7 +32,14 @@ _EVERY_KERNEL = {
 def prepare_runner(settings: RunSettings) -> Runner:
     """Load a simulation and every kernel that it will need, so that the run never stalls for the compiler."""
     with _interruptible():
-        simulation = Simulation.load(settings.robot, settings.world, seed=settings.seed, rate=settings.rate)
+        simulation = Simulation.load(
+            settings.robot,
+            settings.world,
+            seed=settings.seed,
+            rate=settings.rate,
+            xacro_args=settings.xacro_args,
+            package_paths=settings.package_paths,
+        )
         for each in (Simulation.load(_EVERY_KERNEL), simulation):
             _exercise(each)
         mesh_tree(Triangles(np.eye(3)[None]))

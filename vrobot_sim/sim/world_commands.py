@@ -5,6 +5,7 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 from vrobot_sim.design.files import Source, read_item
+from vrobot_sim.design.urdf.wrapping import check_received
 from vrobot_sim.design.values import BoardNumber
 from vrobot_sim.design.yaml_text import parse_yaml
 from vrobot_sim.errors import CommandError, DesignError
@@ -36,10 +37,12 @@ def _get_world(simulation: Simulation) -> dict[str, Any]:
 
 
 def _source(design: str) -> Source:
+    check_received(design)
     if not _YAML_TEXT.search(design):
         return design
     if not isinstance(content := parse_yaml(design, "the design"), Mapping):
         raise DesignError("the design: expected a template's name, a path, or YAML text with keys and values.")
+    check_received(content)
     return content
 
 

@@ -6,15 +6,19 @@ from collections.abc import Collection, Sequence
 from typing import Annotated, Literal
 
 import numpy as np
+from pydantic import model_validator
 
 from vrobot_sim.design.device import RangingSpec
-from vrobot_sim.design.model import setting
+from vrobot_sim.design.model import InvalidValueError, setting
 from vrobot_sim.design.units import ANGLE, Distance, Quantity, Rate, Size
 from vrobot_sim.kernels.rays import FAN, sweep
 from vrobot_sim.kernels.records import Floats
 from vrobot_sim.sim.devices.base import Device, DistanceSensor, Output, Sample
 from vrobot_sim.sim.devices.mount import Mount
 from vrobot_sim.sim.readings import Scan
+
+_Bearing = Annotated[float, Quantity(ANGLE, least=-720, most=720)]
+_NARROWEST, _WIDEST = 0.01, 360.1
 
 
 class LidarSpec(RangingSpec):
@@ -23,7 +27,11 @@ class LidarSpec(RangingSpec):
     type: Literal["lidar"] = "lidar"
     beams: Annotated[int, Quantity(least=2, most=100_000, whole=True)] = setting("Beams in one sweep.", 360)
     rate: Rate = setting("Sweeps a second.", 10)
-    angle: Annotated[float, Quantity(ANGLE, least=0.01, most=360.1)] = setting("The whole angle that it sweeps.", 360)
+    angle: Annotated[float, Quantity(ANGLE, least=_NARROWEST, most=_WIDEST)] = setting(
+        "The whole angle that it sweeps.", 360
+    )
+    min_angle: _Bearing | None = setting("The bearing of the first beam. With max_angle, in place of angle.", None)
+    max_angle: _Bearing | None = setting("The bearing of the last beam.", None)
     min_range: Distance = setting("Anything nearer is too near to measure.", 120)
     max_range: Size = setting("Anything further gives no echo.", "12 m")
     noise: Distance = setting("The standard deviation of each range.", 0)
@@ -31,10 +39,23 @@ class LidarSpec(RangingSpec):
 
     @property
     def layout(self) -> tuple[float, float]:
-        """The bearing of the first beam, and the angle between beams. A full circle has no beam twice."""
+        """The bearing of the first beam, and the angle between beams. An `angle` of 360° has no beam twice."""
+        if self.min_angle is not None and self.max_angle is not None:
+            return self.min_angle, (self.max_angle - self.min_angle) / (self.beams - 1)
         if self.angle > math.radians(359.9):
             return -math.pi, math.tau / self.beams
         return -self.angle / 2, self.angle / (self.beams - 1)
+
+    @model_validator(mode="after")
+    def _check_ends(self) -> "LidarSpec":
+        if self.min_angle is None and self.max_angle is None:
+            return self
+        if self.min_angle is None or self.max_angle is None or "angle" in self.model_fields_set:
+            key = "max_angle" if self.min_angle is None else "min_angle"
+            raise InvalidValueError("a lidar has either angle, or both min_angle and max_angle.", key)
+        if not _NARROWEST <= math.degrees(self.max_angle - self.min_angle) <= _WIDEST:
+            raise InvalidValueError("max_angle must be above min_angle, by at most a full turn.", "max_angle")
+        return self
 
 
 class Lidar(Device[LidarSpec], DistanceSensor):
@@ -44,7 +65,7 @@ class Lidar(Device[LidarSpec], DistanceSensor):
         super().__init__(spec, mount)
         first_angle, increment = spec.layout
         bearings = first_angle + increment * np.arange(spec.beams)
-        fan = (first_angle, increment, spec.min_range, spec.max_range, spec.noise)
+        fan = (math.remainder(first_angle, math.tau), increment, spec.min_range, spec.max_range, spec.noise)
         self._beams = np.array([np.cos(bearings), np.sin(bearings)])
         self._plain_fan = np.array([(*fan, 0.0, 0.0)], FAN)
         self._ros_fan = np.array([(*fan, -math.inf, math.inf if spec.no_echo is None else spec.no_echo)], FAN)
