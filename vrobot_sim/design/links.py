@@ -102,7 +102,7 @@ def _part_links(parts: Sequence[Part], frames: Mapping[str, str]) -> list[Link]:
 
 def _base_index(links: Sequence[Link]) -> int:
     """Return the link that carries what has no parent: `base_link`, unless a part has taken its place."""
-    return 1 if links[1].part is None else 0
+    return 1 if links[1:] and links[1].part is None else 0
 
 
 def _from(parent: Link, carrier: str | None, position: Triple) -> Triple:

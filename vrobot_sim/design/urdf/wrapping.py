@@ -1,5 +1,6 @@
 """A design that starts from a URDF: its keys are laid over those that the import gives."""
 
+import os
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -8,11 +9,13 @@ from typing import Any
 from pydantic import ValidationError
 
 from vrobot_sim.design.explain import Document, find_key
+from vrobot_sim.design.mesh_paths import find_ignoring_case
 from vrobot_sim.design.mistakes import FileError
 from vrobot_sim.design.model import InvalidValueError, fold
 from vrobot_sim.design.text import is_xml, path_from
-from vrobot_sim.design.urdf.notes import Imported
+from vrobot_sim.design.urdf.notes import Imported, Notes
 from vrobot_sim.design.urdf.options import UrdfOptions, UrdfUse, folder_at
+from vrobot_sim.design.urdf.packages import Packages, how_to_supply, package_in
 from vrobot_sim.design.yaml_tree import YamlList, YamlMapping
 from vrobot_sim.errors import DesignError, suggest
 
@@ -91,12 +94,26 @@ def _import(use: UrdfUse, document: Document, path: Path | None, options: UrdfOp
     options = UrdfOptions({**use.xacro_args, **options.xacro_args}, options.package_paths + folders)
     is_bare = path is not None and not document.text
     try:
-        return import_urdf(None if is_bare else use.urdf, path, options, use.apply_acceleration_limits)
+        file = path if path and is_bare else _find(use.urdf, path, options)
+        return import_urdf(file, options, use.apply_acceleration_limits)
     except FileError as error:
         if is_bare:
             raise
         here = document.mistake("", ("robot", "urdf"))
         raise FileError(*(mistake.reached_from(here) for mistake in error.mistakes)) from None
+
+
+def _find(name: str, design: Path | None, options: UrdfOptions) -> Path:
+    if (package := package_in(name)) is None:
+        path = find_ignoring_case(path_from(design, name))
+        if os.path.exists(path) and not os.path.isfile(path):
+            raise InvalidValueError(f"{name!r} is a folder or a device. Name a URDF or xacro file.", "urdf")
+        return path
+    beside = (design or Path("design")).absolute()
+    packages = Packages(beside, options.package_paths, Notes())
+    if (found := packages.locate(name, beside)) is None:
+        raise InvalidValueError("there is no such file." if packages.find(package) else how_to_supply(package), "urdf")
+    return found
 
 
 def _without(robot: _Data, names: Sequence[str]) -> _Data:

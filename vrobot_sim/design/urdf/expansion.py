@@ -1,0 +1,157 @@
+"""Runs xacro, with our way of finding packages and of reading files."""
+
+import glob
+import io
+import os
+import re
+import threading
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, redirect_stderr
+from pathlib import Path
+from types import SimpleNamespace
+from typing import Any
+from xml.dom import expatbuilder
+from xml.etree.ElementTree import Element
+
+from vrobot_sim.design.mistakes import FileError, Mistake
+from vrobot_sim.design.text import read_text
+from vrobot_sim.design.urdf.notes import Notes
+from vrobot_sim.design.urdf.packages import Packages, how_to_supply, package_in
+from vrobot_sim.design.urdf.xml_text import parse_xml, without_comments
+from vrobot_sim.errors import suggest
+
+_SUBSTITUTION = re.compile(r"\$[{(]")
+_NUMERIC = ("xyz", "rpy", "size", "radius", "length", "lower", "upper", "scale")
+_DIRECTIVES = ("include", "property", "macro", "arg", "if", "unless", "insert_block", "call", "element", "attribute")
+_COLOR_CODE = re.compile(r"\x1b\[\d*m")
+_TRACE = ("when ", "in file", "included from", "instantiated from")
+_one_at_a_time = threading.Lock()  # xacro keeps its state in its module.
+
+
+def is_xacro(root: Element) -> bool:
+    if any(element.tag.casefold().startswith("xacro:") for element in root.iter()):
+        return True
+    if "xmlns:xacro" in root.attrib:
+        texts = [text for element in root.iter() for text in (*element.attrib.values(), element.text or "")]
+    else:
+        texts = [element.get(key, "") for element in root.iter() for key in _NUMERIC]
+    return any(map(_SUBSTITUTION.search, texts))
+
+
+def expand(path: Path, arguments: Mapping[str, str], packages: Packages, notes: Notes) -> Element:
+    import xacro
+    from xacro import substitution_args
+
+    def find(name: str) -> str:
+        """A package that is missing matters only once a file in it is wanted."""
+        return str(packages.find(name) or f"package://{name}")
+
+    given, said = _Arguments(arguments), io.StringIO()
+    hooks = {"parse": _Includes(xacro, packages).parse, "glob": SimpleNamespace(glob=_matches)}
+    with (
+        _one_at_a_time,
+        _replacing(vars(xacro), hooks),
+        _replacing(vars(substitution_args), {"_eval_find": find}),
+        _replacing(substitution_args._eval_dict, {"find": find}),
+        redirect_stderr(said),
+    ):
+        try:
+            text = xacro.process_file(str(path), mappings=given).documentElement.toxml()
+        except FileError:
+            raise
+        except Exception as error:  # An expression in the file can raise anything.
+            raise FileError(_explain(error, xacro, path)) from None
+    for line in _COLOR_CODE.sub("", said.getvalue()).splitlines():
+        if line.strip() and not line.startswith(_TRACE):
+            notes.add("warning" if "matched no files" in line else "ignored", f"xacro said: {line.strip()}")
+    for name in arguments.keys() - given.asked_for:
+        notes.add("warning", f"The file has no xacro argument {name!r}. {suggest(name, sorted(given.asked_for))}")
+    if values := [f"{name}:={given[name]}" for name in sorted(given.asked_for & given.keys())]:
+        notes.add("read", "xacro arguments: {}.", *values)
+    return parse_xml(text, path, numbered=False)
+
+
+class _Arguments(dict[str, str]):
+    """Remembers which names the file has asked for."""
+
+    def __init__(self, given: Mapping[str, str]) -> None:
+        super().__init__(given)
+        self.asked_for: set[str] = set()
+
+    def __contains__(self, name: object) -> bool:
+        self.asked_for.add(str(name))
+        return super().__contains__(name)
+
+    def __getitem__(self, name: str) -> str:
+        self.asked_for.add(name)
+        return super().__getitem__(name)
+
+
+class _Includes:
+    def __init__(self, xacro: Any, packages: Packages) -> None:
+        self._xacro, self._packages = xacro, packages
+
+    def parse(self, _source: None, filename: str) -> Any:
+        """Stand in for xacro's own. The file is on its stack already."""
+        stack = self._xacro.filestack
+        including = Path(stack[-2 if stack[1:] else -1])
+        path = self._packages.locate(filename, including, but_not=() if os.path.isfile(filename) else stack)
+        if path is None:
+            stack.pop()
+            raise self._xacro.XacroException(exc=FileNotFoundError(2, "No such file", filename))
+        if stack[:-1].count(str(path)) > 10:
+            raise FileError(Mistake("it includes itself without end. Remove one of the includes.", str(path)))
+        stack[-1], text = str(path), read_text(path)
+        parse_xml(text, path)
+        document = expatbuilder.parseString(without_comments(text, path), namespaces=False)
+        for element in document.getElementsByTagName("*"):
+            _lower_directive(element)
+        return document
+
+
+def _lower_directive(element: Any) -> None:
+    prefix, _, name = element.tagName.partition(":")
+    if prefix.casefold() != "xacro":
+        return
+    is_directive = name.casefold() in _DIRECTIVES
+    element.tagName = element.nodeName = f"xacro:{name.casefold() if is_directive else name}"
+    for key, value in element.attributes.items() if is_directive else ():
+        if key != key.casefold() and name.casefold() not in ("call", "element"):
+            element.removeAttribute(key)
+            element.setAttribute(key.casefold(), value)
+
+
+def _matches(pattern: str) -> list[str]:
+    """A folder's name may have brackets in it, which are no pattern."""
+    is_plain = os.path.isfile(pattern) or package_in(pattern) or not re.search(r"[*?[]", os.path.basename(pattern))
+    return [pattern] if is_plain else glob.glob(pattern)
+
+
+@contextmanager
+def _replacing(names: dict[str, Any], values: Mapping[str, Any]) -> Iterator[None]:
+    before = {name: names[name] for name in values}
+    names.update(values)
+    try:
+        yield
+    finally:
+        names.update(before)
+
+
+def _explain(error: BaseException, xacro: Any, path: Path) -> Mistake:
+    cause: BaseException = error
+    while isinstance(inner := getattr(cause, "exc", None), BaseException):
+        cause = inner
+    *outer, file = xacro.filestack or [str(path)]
+    if isinstance(cause, FileNotFoundError):
+        package = package_in(name := str(cause.filename))
+        address = name[name.index("package://") :] if "package://" in name else os.path.normpath(name)
+        message = f"it needs {address}, which is not there. {how_to_supply(package) if package else ''}".rstrip()
+    elif isinstance(cause, xacro.substitution_args.ArgException):
+        message = f"the xacro argument {str(cause)!r} has no default. Give it, as in --xacro-arg {cause}:=VALUE."
+    elif isinstance(cause, RecursionError):
+        message = "a macro calls itself without end."
+    else:
+        macros = [macro.body.getAttribute("name") for macro in xacro.macrostack or ()]
+        where = f" in the macro {macros[-1]!r}" if macros else ""
+        message = f"xacro stopped{where}: {' '.join(str(error).split()) or type(error).__name__}"
+    return Mistake(message, str(file), used_at=tuple(map(str, reversed(outer))))
