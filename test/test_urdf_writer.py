@@ -127,7 +127,7 @@ def test_a_cone_is_a_shipped_closed_mesh_that_points_up_at_an_address_that_opens
     assert cone.is_volume
     assert cone.center_mass == pytest.approx([0, 0, -0.25], abs=1e-6)
     (visual,) = read_visuals(text)["nose"]
-    assert len(visual.points) == len(cone.vertices)
+    assert len(visual.points) == 3 * len(cone.faces)
 
 
 @pytest.mark.parametrize("name", AWKWARD_NAMES)

@@ -15,7 +15,7 @@ from transforms3d.quaternions import quat2mat
 from visualization_msgs.msg import Marker, MarkerArray
 
 from vrobot_sim.design.links import BASE_FOOTPRINT, WORLD, Transform
-from vrobot_sim.design.visuals import Moment, Sweep, Visual, move, read_visuals
+from vrobot_sim.design.visuals import Blocks, Moment, Sweep, Visual, move, read_visuals
 from vrobot_sim.ros.client import Client, RemoteRobot
 
 _MARKERS = "/world/markers"
@@ -65,7 +65,7 @@ class _Inbox:
         self._scans: defaultdict[str, dict[int, Any]] = defaultdict(dict)
         self.images: dict[str, Any] = {}
         self.frames = _Frames(client.latched(TFMessage, robot.topic("tf_static")))
-        node.create_subscription(TFMessage, self._tf, partial(self.frames.add, [WORLD, *links]), 100)
+        node.create_subscription(TFMessage, self._tf, partial(self.frames.add, [WORLD, BASE_FOOTPRINT, *links]), 100)
         for topic in self._lidars:
             node.create_subscription(LaserScan, topic, partial(self._add_scan, topic), 10)
         for topic, name in self._cameras.items():
@@ -111,22 +111,27 @@ class _Markers:
                 self._shown, self._whole = {}, True
             elif marker.action == Marker.DELETE:
                 self._shown.pop((marker.ns, marker.id), None)
-            elif marker.type in _MARKER_SHAPES:
+            else:
                 self._shown[marker.ns, marker.id] = marker
 
 
 def capture(client: Client, robot: RemoteRobot) -> Capture:
     client.learn_topics()
-    links = read_visuals(client.latched(String, robot.topic("robot_description")).data)
+    described = read_visuals(client.latched(String, robot.topic("robot_description")).data)
+    links = {link: visuals for link, visuals in described.items() if visuals}
     markers, inbox = _Markers(client), _Inbox(client, robot, links)
     client.wait_for(lambda: markers.missing() + inbox.missing())
     frames, scans = inbox.frames, inbox.scans().values()
     stamp = max(map(_stamp, scans), default=max(frames.complete))
     solids = markers.solids(robot)
+    others = sorted({marker.ns for marker in solids if marker.ns.startswith("robots/")})
     moment = Moment(
         time=stamp / 1e9,
-        floor=[_visual(marker) for marker in solids if marker.ns == "floor"],
-        fixtures=[_visual(marker) for marker in solids if marker.ns != "floor"],
+        floor=_visuals(marker for marker in solids if marker.ns == "floor"),
+        fixtures=_visuals(marker for marker in solids if marker.ns.partition("/")[0] not in {"floor", "robots"}),
+        name=robot.name,
+        other_robots={ns.partition("/")[2]: _visuals(each for each in solids if each.ns == ns) for ns in others},
+        blocks=[_blocks(marker) for marker in solids if marker.type == Marker.CUBE_LIST],
         robot=[visual.moved(frames.world_from(link, stamp)) for link, visuals in links.items() for visual in visuals],
         world_from_base=frames.world_from(BASE_FOOTPRINT, stamp),
         sweeps=[_sweep(scan, frames.world_from(scan.header.frame_id, _stamp(scan))) for scan in scans],
@@ -157,10 +162,33 @@ def _matrix(position: Any, orientation: Any) -> Transform:
     return matrix
 
 
-def _visual(marker: Any) -> Visual:
-    scale, color = marker.scale, marker.color
-    visual = Visual.of(_MARKER_SHAPES[marker.type], (scale.x, scale.y, scale.z), (color.r, color.g, color.b))
-    return visual.moved(_matrix(marker.pose.position, marker.pose.orientation))
+def _visuals(markers: Iterable[Any]) -> list[Visual]:
+    return [visual.moved(_pose(marker)) for marker in markers if (visual := _shape(marker))]
+
+
+def _shape(marker: Any) -> Visual | None:
+    if marker.type == Marker.MESH_RESOURCE:
+        return Visual.of_mesh(marker.mesh_resource, _xyz(marker.scale), _rgb(marker))
+    shape = _MARKER_SHAPES.get(marker.type)
+    return Visual.of(shape, _xyz(marker.scale), _rgb(marker)) if shape else None
+
+
+def _blocks(marker: Any) -> Blocks:
+    return Blocks.of(
+        np.array([_xyz(point) for point in marker.points]), _xyz(marker.scale), _rgb(marker), _pose(marker)
+    )
+
+
+def _pose(marker: Any) -> Transform:
+    return _matrix(marker.pose.position, marker.pose.orientation)
+
+
+def _xyz(vector: Any) -> tuple[float, float, float]:
+    return vector.x, vector.y, vector.z
+
+
+def _rgb(marker: Any) -> tuple[float, float, float]:
+    return marker.color.r, marker.color.g, marker.color.b
 
 
 def _sweep(scan: Any, world_from_lidar: Transform) -> Sweep:
