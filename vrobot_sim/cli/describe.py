@@ -6,11 +6,14 @@ from typing import get_args
 
 from rich.cells import cell_len
 
+from vrobot_sim.cli.facts import map_facts
 from vrobot_sim.cli.findings import Driving, Findings, Listed, ros_names, uses_in
 from vrobot_sim.design.assemblies import Assembly, AssemblyFile, AssemblyUse
 from vrobot_sim.design.device import DeviceSpec
 from vrobot_sim.design.joints import MovingJoint
 from vrobot_sim.design.links import parents_first
+from vrobot_sim.design.maps import Map
+from vrobot_sim.design.meshes import MeshSettings
 from vrobot_sim.design.model import Model
 from vrobot_sim.design.movers import ActorSpec
 from vrobot_sim.design.odometry import OdometrySpec
@@ -18,22 +21,34 @@ from vrobot_sim.design.parts import Part
 from vrobot_sim.design.rewiring import ports_of
 from vrobot_sim.design.robot import RobotSpec
 from vrobot_sim.design.tree import Tree
-from vrobot_sim.design.units import ANGLE, LENGTH, PERCENT, Quantity
+from vrobot_sim.design.units import ANGLE, LENGTH, PERCENT, Dimension, Quantity
+from vrobot_sim.design.urdf.notes import Imported, Kind
 from vrobot_sim.design.world import WorldSpec
+from vrobot_sim.sim.body import Pose
 from vrobot_sim.sim.naming import name_all
 
 _MOST_LISTED = 20
+_HEADINGS: Mapping[Kind, str] = {"read": "Read", "guessed": "Guessed", "ignored": "Ignored", "warning": "Warnings"}
 
 
 def describe(findings: Findings) -> Iterator[str]:
     if findings.robot is not None:
         yield from (*_robot(findings.robot, findings.driving), "")
+    if findings.robot is not None and findings.robot.imported:
+        yield from _notes(findings.robot.imported)
     if findings.assembly is not None:
         yield from (f"Assembly: {_counts(findings.assembly.tree)}", *_contents(findings.assembly, {}), "")
     if findings.world is not None:
-        yield from (*_world(findings.world, findings.robots), "")
+        yield from (*_world(findings.world, findings.robots, findings.start), "")
     if findings.hints:
         yield from ("Hints", *(f"  {hint}" for hint in findings.hints), "")
+
+
+def _notes(imported: Imported) -> Iterator[str]:
+    for kind, heading in _HEADINGS.items():
+        if texts := imported.texts(kind):
+            source = f" from {imported.path}" if kind == "read" else ""
+            yield from (heading + source, *(f"  {text}" for text in texts), "")
 
 
 def _robot(robot: RobotSpec, driving: Driving | None) -> Iterator[str]:
@@ -87,14 +102,32 @@ def _contents(design: RobotSpec | Assembly, in_ros: Mapping[str, str]) -> Iterat
 
     uses = [[name, _file_text(use), _use_text(use)] for name, use in uses_in(design)]
     yield from _table(["Assembly", "From", "Changes"], uses)
-    parts = [[shown, ros_name(part.name), joint, _drive_text(part)] for shown, part, joint in _outline(design.tree)]
-    yield from _table(["Part", "ROS name", "Joint", "Drive"], parts)
+    parts = [
+        [shown, ros_name(part.name), _joint_name(part), joint, _drive_text(part)]
+        for shown, part, joint in _outline(design.tree)
+    ]
+    yield from _table(["Part", "ROS name", "Joint name", "Joint", "Drive"], parts)
+    meshes = [
+        [*_mesh_cells(shape), " x ".join(f"{LENGTH.from_si(side):.4g}" for side in shape.size) + " mm", part.name]
+        for part in design.tree.parts
+        for shape in part.all_shapes
+        if isinstance(shape, MeshSettings)
+    ]
+    yield from _short_table(["Mesh", "Triangles", "Size", "On"], meshes)
     root = "the base" if isinstance(design, RobotSpec) else "its frame"
     devices = [
         [each.name, ros_name(each.name), each.type, each.part or root, _wiring_text(each), _own_settings(each)]
         for each in design.tree.devices
     ]
     yield from _table(["Device", "ROS name", "Type", "On", "Port", "Settings"], devices)
+
+
+def _joint_name(part: Part) -> str:
+    return part.joint_name or "" if isinstance(part.joint, MovingJoint) else ""
+
+
+def _mesh_cells(thing: object) -> list[str]:
+    return [thing.file.name, f"{len(thing.triangles.corners):,}"] if isinstance(thing, MeshSettings) else ["", ""]
 
 
 def _file_text(use: AssemblyUse) -> str:
@@ -131,9 +164,9 @@ def _joint_text(part: Part) -> str:
     words = [f"{joint.type} {_axis_text(joint.axis)}"]
     low, high = joint.limits
     if math.isfinite(low):
-        words.append(f"{joint.dimension.from_si(low):g} to {joint.dimension.show(high)}")
+        words.append(f"{joint.dimension.from_si(low):g} to {_brief(high, joint.dimension)}")
     if joint.mimic is None:
-        words.append(f"{joint.dimension.show(joint.top_speed)}/s")
+        words.append(f"{_brief(joint.top_speed, joint.dimension)}/s")
     if part.wheel is not None and part.wheel_radius is not None:
         kind = "" if part.wheel.type == "plain" else f"{part.wheel.type} "
         words.append(f"{kind}wheel radius {LENGTH.show(part.wheel_radius)}")
@@ -169,7 +202,7 @@ def _wiring_text(wired: Model) -> str:
 def _own_settings(device: DeviceSpec) -> str:
     """List what the file sets beyond what has a column, and where the device is."""
     wiring = [key for key, value in device if key == "board" or value in ports_of(device)]
-    return _settings_text(device, ["name", "type", "part", "position", "rotation", *wiring])
+    return _settings_text(device, ["name", "type", "part", "position", "rotation", "frame", *wiring])
 
 
 def _settings_text(model: Model, left_out: Sequence[str] = ()) -> str:
@@ -189,7 +222,9 @@ def _value_text(value: object, quantity: Quantity | None) -> str:
         case bool():
             return str(value).lower()
         case int() | float() if quantity:
-            return quantity.dimension.show(value)
+            return _brief(value, quantity.dimension)
+        case (str() as only,):
+            return only
         case tuple():
             return f"[{', '.join(_value_text(item, quantity) for item in value)}]"
         case dict():
@@ -199,21 +234,24 @@ def _value_text(value: object, quantity: Quantity | None) -> str:
     return str(value)
 
 
-def _world(world: WorldSpec, robots: Sequence[Listed]) -> Iterator[str]:
-    floor, start = world.floor, world.start
-    walls = f"walls {floor.wall_height:g} m high" if floor.walls else "no walls"
+def _world(world: WorldSpec, robots: Sequence[Listed], start: Pose | None) -> Iterator[str]:
+    floor = world.floor
+    walls = f"walls {floor.wall_height:g} m high" if floor.walls or world.map else "no walls"
     counts = [_count(world.obstacles, "obstacle")]
     counts += [_count(each, noun) for noun, each in (("piece", world.pieces), ("actor", world.actors)) if each]
     counts += [_count(robots, "robot")] if robots else []
     yield f"World: a floor of {_metres(floor.size, ' x ')}, {walls}, {', '.join(counts)}"
-    starting = "" if robots else f"Start at {_pose_text(*start.position, start.heading)}. "
+    yield from _map(world.map) if world.map else ()
+    starting = f"Start at {_pose_text(*start)}. " if start else ""
+    if start and start[:2] != world.start.position:
+        starting += f"That is the nearest clear place to {_metres(world.start.position)}. "
     yield f"  {starting}{world.rate:g} steps a second."
     yield from _short_table(["Robot", "Design", "Namespace", "Boards", "Start"], list(map(_robot_row, robots)))
     obstacles = [
-        [each.name or "(no name)", each.type, _metres(each.position), _metres(each.size, " x ")]
+        [each.name or "(no name)", each.type, _metres(each.position), _metres(each.size, " x "), *_mesh_cells(each)]
         for each in world.obstacles
     ]
-    yield from _short_table(["Obstacle", "Type", "Position", "Size"], obstacles)
+    yield from _short_table(["Obstacle", "Type", "Position", "Size", "Mesh", "Triangles"], obstacles)
     pieces = [
         [
             each.kind,
@@ -227,6 +265,16 @@ def _world(world: WorldSpec, robots: Sequence[Listed]) -> Iterator[str]:
     yield from _short_table(["Piece", "Id", "Type", "Position", "Size"], pieces)
     names = name_all([actor.name for actor in world.actors], "actor")
     yield from _short_table(["Actor", "Type", "Speed", "Route"], list(map(_actor_row, names, world.actors)))
+
+
+def _map(found: Map) -> Iterator[str]:
+    facts = map_facts(found)
+    (columns, rows), (x, y, yaw) = facts["cells"], facts["origin"]
+    origin = _pose_text(x, y, yaw) if yaw else _metres((x, y))
+    yield f"  Map {found.path}: {columns} x {rows} cells of {facts['resolution']:g} m, origin {origin}."
+    counts = [f"{facts[name]:,} {name}" for name in ("occupied", "free", "unknown")]
+    between = columns * rows - facts["occupied"] - facts["free"] - facts["unknown"]
+    yield f"  Cells: {', '.join(counts)}{f', {between:,} in between, which block nothing' if between else ''}."
 
 
 def _robot_row(robot: Listed) -> list[str]:
@@ -246,6 +294,10 @@ def _pose_text(x: float, y: float, heading: float) -> str:
 
 def _metres(values: Sequence[float], between: str = ", ") -> str:
     return between.join(f"{value:g}" for value in values) + " m"
+
+
+def _brief(value: float, dimension: Dimension) -> str:
+    return f"{dimension.from_si(value):g} {dimension.bare_unit}".rstrip()
 
 
 def _rounded_length(metres: float) -> str:

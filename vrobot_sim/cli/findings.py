@@ -1,6 +1,7 @@
 """What `vrobot check` finds out about a design, in metres, radians and seconds."""
 
 from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 
 import numpy as np
@@ -8,15 +9,17 @@ import numpy as np
 from vrobot_sim import Simulation
 from vrobot_sim.design.assemblies import Assembly, AssemblyUse
 from vrobot_sim.design.files import Design, read_design
-from vrobot_sim.design.hints import assembly_hints, robot_hints, world_hints
+from vrobot_sim.design.hints import assembly_hints, mesh_hints, robot_hints, world_hints
 from vrobot_sim.design.mistakes import Mistake
 from vrobot_sim.design.model import InvalidValueError
 from vrobot_sim.design.rewiring import boards_of
 from vrobot_sim.design.rewriting import changed
 from vrobot_sim.design.robot import RobotSpec
+from vrobot_sim.design.urdf.options import UrdfOptions
 from vrobot_sim.design.wheels import Wheelbase
 from vrobot_sim.design.world import RobotEntry, WorldSpec
 from vrobot_sim.sim.body import Pose
+from vrobot_sim.sim.checks import logger
 from vrobot_sim.sim.devices import device_specs
 from vrobot_sim.sim.lineup import read_used
 from vrobot_sim.sim.rig import Rig
@@ -60,23 +63,55 @@ class Findings:
     world: WorldSpec | None
     robots: list[Listed]
     hints: list[Mistake]
+    start: Pose | None
+    """Where a lone robot starts, which on a map may not be where the world says."""
 
 
-def examine(file: str, world: str | None) -> Findings:
+@contextmanager
+def _unlogged() -> Iterator[None]:
+    """The description has all that loading warns of."""
+    was_disabled, logger.disabled = logger.disabled, True
+    try:
+        yield
+    finally:
+        logger.disabled = was_disabled
+
+
+@_unlogged()
+def examine(file: str, world: str | None, options: UrdfOptions) -> Findings:
     """Read a design, in the world that is given or else in its own, and raise the error that running it would."""
-    design = read_design(file, device_specs(), None if world is None else "robot")
-    place = design if world is None else read_design(world, device_specs(), "world")
+    design = read_design(file, device_specs(), None if world is None else "robot", options)
+    place = design if world is None else read_design(world, device_specs(), "world", options)
     _check_devices_of_assembly(design)
-    robots = []
+    robots, start = [], None
     if design.robot or place.world:
         # Only a simulation knows whether the robots fit where they start. A world on its own gets a stand-in.
-        simulation = Simulation.load(design if design.robot or world else "empty", place if place.world else None)
+        simulation = Simulation.load(
+            design if design.robot or world else "empty",
+            place if place.world else None,
+            xacro_args=options.xacro_args,
+            package_paths=options.package_paths,
+        )
+        start = simulation.robot.get_pose() if place.world and not place.world.robots else None
         robots = list(map(_listed, place.world.robots if place.world else (), simulation._rigs.values()))
-    hints = [*robot_hints(design), *assembly_hints(design), *world_hints(place), *_lineup_hints(design, place)]
-    return Findings(design.robot, _driving(design), design.assembly, place.world, robots, hints)
+    hints = [
+        *_robot_hints(design),
+        *assembly_hints(design),
+        *world_hints(place),
+        *_lineup_hints(design, place, options),
+    ]
+    return Findings(design.robot, _driving(design), design.assembly, place.world, robots, hints, start)
 
 
-def _lineup_hints(design: Design, place: Design) -> Iterator[Mistake]:
+def _robot_hints(design: Design) -> list[Mistake]:
+    """Most hints are about how a design is written, so they do not apply to what a URDF gave."""
+    if design.urdf is None:
+        return robot_hints(design)
+    unwritten, of_meshes = (None, design.place("", "robot").line), mesh_hints(design)
+    return [hint for hint in robot_hints(design) if hint.line not in unwritten or hint in of_meshes]
+
+
+def _lineup_hints(design: Design, place: Design, options: UrdfOptions) -> Iterator[Mistake]:
     """Yield the hints about the designs that a world's robots use, and say if the given robot is none of them."""
     entries = place.world.robots if place.world else ()
     uses = [entry.use for entry in entries]
@@ -85,7 +120,9 @@ def _lineup_hints(design: Design, place: Design) -> Iterator[Mistake]:
         yield place.place(f"{cause} Add one without 'use' to bring it in.", "world", "robots")
     for use in filter(None, dict.fromkeys(uses)):
         index = uses.index(use)
-        for hint in robot_hints(read_used(use, place, index)):
+        used = read_used(use, place, index, options)
+        warnings = [Mistake(text, used.label) for text in used.urdf.texts("warning")] if used.urdf else []
+        for hint in (*warnings, *_robot_hints(used)):
             yield hint.reached_from(place.place("", "world", "robots", index, "use"))
 
 
@@ -101,7 +138,8 @@ def _check_devices_of_assembly(design: Design) -> None:
 
 
 def ros_names(robot: RobotSpec) -> dict[str, str]:
-    return {link.design_name: link.name for link in robot.links if link.design_name}
+    borrowed = {device.name: device.frame for device in robot.tree.devices if device.frame}
+    return borrowed | {link.design_name: link.name for link in robot.links if link.design_name}
 
 
 def uses_in(design: RobotSpec | Assembly, prefix: str = "") -> Iterator[tuple[str, AssemblyUse]]:

@@ -21,10 +21,11 @@ def check_exact_names(tree: Tree, robot_topics: _Topics) -> None:
             if (name := getattr(part, key)) and owners.setdefault(name, part.name) != part.name:
                 cause = f"{owners[name]!r} has the {key} {name!r} already. Choose another."
                 raise InvalidValueError(cause, "parts", index, key)
-    for group, items in (("parts", tree.parts), ("devices", tree.devices)):
-        for index, item in enumerate(items):
-            if item.frame in OUTSIDE_FRAMES:
-                cause = f"{item.frame!r} is a frame that the robot moves in. Choose another."
+    frames = {"parts": [part.frame for part in tree.parts], "devices": [device.frame for device in tree.devices]}
+    for group, names in frames.items():
+        for index, frame in enumerate(names):
+            if frame in OUTSIDE_FRAMES:
+                cause = f"{frame!r} is a frame that the robot moves in. Choose another."
                 raise InvalidValueError(cause, group, index, "frame")
     for index, part in enumerate(tree.parts):
         if part.frame == BASE_FOOTPRINT and not _is_over_the_base(part):

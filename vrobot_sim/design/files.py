@@ -73,7 +73,7 @@ class Design:
 
     @property
     def urdf(self) -> Imported | None:
-        return self.robot and self.robot.imported
+        return self.robot.imported if self.robot else None
 
     def error(self, message: str, *key_path: str | int) -> DesignError:
         """Return the error for a mistake found later, placed at the key, or its nearest ancestor that is there."""

@@ -11,7 +11,7 @@ from transforms3d.euler import euler2mat
 
 from vrobot_sim.design.device import DeviceSpec
 from vrobot_sim.design.joints import MovingJoint
-from vrobot_sim.design.names import RosNames
+from vrobot_sim.design.names import RosNames, ros_name
 from vrobot_sim.design.parts import Part
 from vrobot_sim.design.rewriting import changed
 
@@ -63,7 +63,9 @@ class Link:
 
 def build_links(parts: Sequence[Part], devices: Sequence[DeviceSpec]) -> tuple[Link, ...]:
     """Return `base_footprint`, `base_link`, the parts and the devices, each after its parent."""
-    exact = {each.frame for each in (*parts, *devices) if each.frame}
+    of_parts = {part.frame or ros_name(part.name) for part in parts}
+    exact = [part.frame for part in parts if part.frame]
+    exact += [device.frame for device in devices if device.frame and device.frame not in of_parts]
     names = RosNames(reserved=(*OUTSIDE_FRAMES, BASE_FOOTPRINT, BASE_LINK, *exact))
     frames = names.claim_all([part.name for part in parts if not part.frame] + [device.name for device in devices])
     links = _part_links(parts, frames)
@@ -86,10 +88,12 @@ def build_links(parts: Sequence[Part], devices: Sequence[DeviceSpec]) -> tuple[L
 
 def _part_links(parts: Sequence[Part], frames: Mapping[str, str]) -> list[Link]:
     root = next((part for part in parts if part.frame == BASE_FOOTPRINT), None)
-    links = [Link(BASE_FOOTPRINT, -1, root.joint.position if root else _ZERO, _ZERO, None, root, root and root.name)]
+    links = [Link(BASE_FOOTPRINT, -1)]
+    if root is not None:
+        links = [Link(BASE_FOOTPRINT, -1, root.joint.position, part=root, design_name=root.name)]
     if all(part.frame != BASE_LINK for part in parts):
         links.append(Link(BASE_LINK, 0, _from(links[0], None, _ZERO)))
-    index_of: dict[str | None, int] = {root and root.name: 0, None: _base_index(links)}
+    index_of: dict[str | None, int] = {links[0].design_name: 0, None: _base_index(links)}
     joints = _moving_joints(parts)
     for part in parents_first(parts):
         if part is not root:

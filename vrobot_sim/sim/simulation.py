@@ -1,6 +1,7 @@
 """The simulation: the one owner of time."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 
 from vrobot_sim.design.files import Design, Source, read_design
 from vrobot_sim.design.hints import mesh_hints
@@ -80,6 +81,7 @@ class Simulation:
         imports = [entrant.spec.imported for entrant in entrants if entrant.spec.imported]
         messages = [f"{each.path.name}: {text}" for each in imports for text in each.texts("warning")]
         messages += [str(hint) for design in designs for hint in mesh_hints(design)]
+        messages += [str(hint) for it in designs if it.world and it.world.map for hint in it.world.map.hints]
         if options.xacro_args and not imports:
             messages.append("The xacro arguments are not used, because no robot comes from a URDF.")
         for message in messages:
@@ -132,7 +134,7 @@ class Simulation:
         first_board = None if first_board is None else whole(first_board, "first_board")
         entrant = Entrant(name, loaded.robot, self._start if pose is None else as_pose(pose), first_board)
         self._fleet.add(entrant)
-        self._warn_about([loaded], [entrant], options)
+        self._warn_about([replace(loaded, world=None)], [entrant], options)
         check_within_walls(self._context, self._rigs[name].body)
         return self._robots[name]
 

@@ -6,6 +6,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
+from numpy.typing import NDArray
 
 from vrobot_sim.design.urdf.interfaces import Interface
 from vrobot_sim.design.urdf.rolling import MOST_TILT, Wheel, WheelFinder, is_caster, words_of
@@ -30,7 +31,7 @@ class Drive:
     heading: float = 0.0
     """The bearing of its front, in the frame in which the wheels were measured."""
 
-    def place(self, point: Sequence[float] | np.ndarray[tuple[int, ...], np.dtype[np.float64]]) -> complex:
+    def place(self, point: NDArray[np.float64]) -> complex:
         """Return how far ahead and to the left a point or a direction is."""
         return complex(point[0], point[1]) * complex(math.cos(self.heading), -math.sin(self.heading))
 
@@ -196,4 +197,4 @@ class DriveFinder:
             notes.add("warning", f"It cannot move sideways as with {stated.source}: its wheels do not allow that.")
         if stated and stated.separation and abs(stated.separation - drive.spread.imag) > 0.02 * stated.separation:
             cause = f"The wheel separation of {stated.separation:g} m in {stated.source}"
-            notes.add("ignored", f"{cause}: the joints are {drive.spread.imag:.4g} m apart.")
+            notes.add("ignored", f"{cause}: the wheels are {drive.spread.imag:.4g} m apart.")

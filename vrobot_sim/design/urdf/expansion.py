@@ -6,12 +6,16 @@ import os
 import re
 import threading
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager, redirect_stderr
+from contextlib import contextmanager, redirect_stderr, suppress
+from dataclasses import dataclass, replace
 from pathlib import Path
 from types import SimpleNamespace
 from typing import Any
 from xml.dom import expatbuilder
 from xml.etree.ElementTree import Element
+
+import xacro
+from xacro import substitution_args
 
 from vrobot_sim.design.mistakes import FileError, Mistake
 from vrobot_sim.design.text import read_text
@@ -39,28 +43,19 @@ def is_xacro(root: Element) -> bool:
 
 
 def expand(path: Path, arguments: Mapping[str, str], packages: Packages, notes: Notes) -> Element:
-    import xacro
-    from xacro import substitution_args
-
-    def find(name: str) -> str:
-        """A package that is missing matters only once a file in it is wanted."""
-        return str(packages.find(name) or f"package://{name}")
-
     given, said = _Arguments(arguments), io.StringIO()
-    hooks = {"parse": _Includes(xacro, packages).parse, "glob": SimpleNamespace(glob=_matches)}
-    with (
-        _one_at_a_time,
-        _replacing(vars(xacro), hooks),
-        _replacing(vars(substitution_args), {"_eval_find": find}),
-        _replacing(substitution_args._eval_dict, {"find": find}),
-        redirect_stderr(said),
-    ):
+    with _one_at_a_time, redirect_stderr(said):
         try:
-            text = xacro.process_file(str(path), mappings=given).documentElement.toxml()
+            text = _run(path, given, _Includes(packages))
         except FileError:
             raise
-        except Exception as error:  # An expression in the file can raise anything.
-            raise FileError(_explain(error, xacro, path)) from None
+        except Exception as error:  # noqa: BLE001  An expression in the file can raise anything.
+            mistake, package = _explain(error, path)
+            if package and (
+                others := [name for name in _missing_packages(path, arguments, packages) if name != package]
+            ):
+                mistake = replace(mistake, message=f"{mistake.message} It also needs: {', '.join(others)}.")
+            raise FileError(mistake) from None
     for line in _COLOR_CODE.sub("", said.getvalue()).splitlines():
         if line.strip() and not line.startswith(_TRACE):
             notes.add("warning" if "matched no files" in line else "ignored", f"xacro said: {line.strip()}")
@@ -69,6 +64,27 @@ def expand(path: Path, arguments: Mapping[str, str], packages: Packages, notes: 
     if values := [f"{name}:={given[name]}" for name in sorted(given.asked_for & given.keys())]:
         notes.add("read", "xacro arguments: {}.", *values)
     return parse_xml(text, path, numbered=False)
+
+
+def _run(path: Path, arguments: dict[str, str], includes: "_Includes") -> str:
+    def find(name: str) -> str:
+        """A package that is missing matters only once a file in it is wanted."""
+        return str(includes.packages.find(name) or f"package://{name}")
+
+    with (
+        _replacing(vars(xacro), {"parse": includes.parse, "glob": SimpleNamespace(glob=_matches)}),
+        _replacing(vars(substitution_args), {"_eval_find": find}),
+        _replacing(substitution_args._eval_dict, {"find": find}),
+    ):
+        return str(xacro.process_file(str(path), mappings=arguments).documentElement.toxml())
+
+
+def _missing_packages(path: Path, arguments: Mapping[str, str], packages: Packages) -> list[str]:
+    """Go on past the includes that are missing, as far as xacro will, so as to name all their packages at once."""
+    includes = _Includes(packages, skipped=[])
+    with suppress(Exception):
+        _run(path, dict(arguments), includes)
+    return list(dict.fromkeys(filter(None, map(package_in, includes.skipped or ()))))
 
 
 class _Arguments(dict[str, str]):
@@ -87,18 +103,23 @@ class _Arguments(dict[str, str]):
         return super().__getitem__(name)
 
 
+@dataclass(frozen=True)
 class _Includes:
-    def __init__(self, xacro: Any, packages: Packages) -> None:
-        self._xacro, self._packages = xacro, packages
+    packages: Packages
+    skipped: list[str] | None = None
+    """If given, a missing file counts as empty, and is listed here."""
 
     def parse(self, _source: None, filename: str) -> Any:
         """Stand in for xacro's own. The file is on its stack already."""
-        stack = self._xacro.filestack
+        stack = xacro.filestack
         including = Path(stack[-2 if stack[1:] else -1])
-        path = self._packages.locate(filename, including, but_not=() if os.path.isfile(filename) else stack)
+        path = self.packages.locate(filename, including, but_not=() if os.path.isfile(filename) else stack)
+        if path is None and self.skipped is not None:
+            self.skipped.append(filename)
+            return expatbuilder.parseString("<robot/>")
         if path is None:
             stack.pop()
-            raise self._xacro.XacroException(exc=FileNotFoundError(2, "No such file", filename))
+            raise xacro.XacroException(exc=FileNotFoundError(2, "No such file", filename))
         if stack[:-1].count(str(path)) > 10:
             raise FileError(Mistake("it includes itself without end. Remove one of the includes.", str(path)))
         stack[-1], text = str(path), read_text(path)
@@ -137,7 +158,9 @@ def _replacing(names: dict[str, Any], values: Mapping[str, Any]) -> Iterator[Non
         names.update(before)
 
 
-def _explain(error: BaseException, xacro: Any, path: Path) -> Mistake:
+def _explain(error: BaseException, path: Path) -> tuple[Mistake, str | None]:
+    """Return what went wrong, and the package that is missing if it was that."""
+    package = None
     cause: BaseException = error
     while isinstance(inner := getattr(cause, "exc", None), BaseException):
         cause = inner
@@ -146,7 +169,7 @@ def _explain(error: BaseException, xacro: Any, path: Path) -> Mistake:
         package = package_in(name := str(cause.filename))
         address = name[name.index("package://") :] if "package://" in name else os.path.normpath(name)
         message = f"it needs {address}, which is not there. {how_to_supply(package) if package else ''}".rstrip()
-    elif isinstance(cause, xacro.substitution_args.ArgException):
+    elif isinstance(cause, substitution_args.ArgException):
         message = f"the xacro argument {str(cause)!r} has no default. Give it, as in --xacro-arg {cause}:=VALUE."
     elif isinstance(cause, RecursionError):
         message = "a macro calls itself without end."
@@ -154,4 +177,4 @@ def _explain(error: BaseException, xacro: Any, path: Path) -> Mistake:
         macros = [macro.body.getAttribute("name") for macro in xacro.macrostack or ()]
         where = f" in the macro {macros[-1]!r}" if macros else ""
         message = f"xacro stopped{where}: {' '.join(str(error).split()) or type(error).__name__}"
-    return Mistake(message, str(file), used_at=tuple(map(str, reversed(outer))))
+    return Mistake(message, str(file), used_at=tuple(map(str, reversed(outer)))), package

@@ -35,7 +35,8 @@ class Shape:
     data: Data
     """As a design has it."""
     link_from_shape: Transform
-    outline: Points | None = None
+    is_seen: bool
+    outline: Points | None
     """Points in its own frame whose hull is the shape. A mesh has its corners instead."""
 
     @cached_property
@@ -60,7 +61,8 @@ class Geometry:
         for name, link in skeleton.links.items():
             visuals, lacks_one = self._read_all(link, "visual")
             collisions, lacks_collision = self._read_all(link, "collision")
-            self.shown[name] = visuals + collisions if lacks_one or not has_visuals else visuals
+            shown = visuals + collisions if lacks_one or not has_visuals else visuals
+            self.shown[name] = [shape for shape in shown if shape.is_seen]
             self._solid[name] = collisions + visuals if lacks_collision else collisions or visuals
 
     def points(self, links: list[str]) -> Points:
@@ -87,14 +89,14 @@ class Geometry:
             made = self._mesh(figure) if figure.tag == "mesh" else self._primitive(figure, link.attrib["name"])
             lacks_one |= made is None and figure.tag == "mesh"
             rgba = self._palette.color(element, link.attrib["name"]) or self._color_of(link)
-            if made is None or (purpose == "visual" and rgba and rgba[3:] == (0,)):
+            if made is None:
                 continue
             data, outline = made
             has_own_colors = figure.tag == "mesh" and read_mesh(Path(data["file"])).colors is not None
             position, rotation = self._source.origin(element)
             data |= placement(position, rotation, "offset")
             data |= {"color": as_hex(rgba)} if rgba and not has_own_colors else {}
-            shapes.append(Shape(data, transform(position, rotation), outline))
+            shapes.append(Shape(data, transform(position, rotation), not rgba or rgba[3:] != (0,), outline))
         return shapes, lacks_one
 
     def _color_of(self, link: Element) -> tuple[float, ...] | None:

@@ -5,8 +5,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from xml.etree.ElementTree import Element
 
-import numpy as np
-
+from vrobot_sim.design.links import BASE_FOOTPRINT
 from vrobot_sim.design.units import ACCELERATION, TURN_ACCELERATION
 from vrobot_sim.design.urdf.description import describe
 from vrobot_sim.design.urdf.drive import DriveFinder
@@ -40,19 +39,22 @@ def import_urdf(path: Path, options: UrdfOptions, apply_acceleration_limits: boo
     notes.add("read", f"Links: {len(skeleton.links)}. Joints that move: {moving}. Mesh files: {meshes}.")
 
     anchor = anchor_of(skeleton)
-    finder = WheelFinder(skeleton, geometry, np.linalg.inv(skeleton.poses[anchor]), notes)
-    drive = DriveFinder(source, skeleton, finder, stated, interfaces).find(may_reverse=anchor != "base_footprint")
+    finder = WheelFinder(skeleton, geometry, skeleton.from_root(anchor), notes)
+    drive = DriveFinder(source, skeleton, finder, stated, interfaces).find(may_reverse=anchor != BASE_FOOTPRINT)
     floor = min((wheel.bottom for wheel in drive.driven), default=None)
     if floor is None and stated:
         floor = lowest if math.isfinite(lowest := finder.lowest(list(skeleton.links))) else 0.0
     standing = stand(skeleton, floor, drive.heading, notes)
-    parts = PartMaker(standing, drive, interfaces, stated and stated.most_steering).make(geometry, notes)
+    parts = PartMaker(standing, drive, interfaces, stated.most_steering if stated else None).make(geometry, notes)
 
     # An arm reaches over things, so only its foot is in their way.
     solid = [joint.child for joint in standing.joints] if floor is not None else skeleton.fixed_to(skeleton.root)
     footprint = footprint_of(moved(geometry.points(solid), standing.floor_from_root))
     if footprint is None:
         notes.add("guessed", "It has no shape to take a footprint from, and gets the usual circle.")
+    else:
+        covered = "its foot" if floor is None else "all its links, with the joints at 0"
+        notes.add("guessed", f"The footprint is the hull of {covered}.")
     if floor is None:
         notes.add("guessed", "It has no wheels, so its base is fixed. Its joints obey joint_commands.")
     elif stated and not drive.driven:

@@ -27,7 +27,9 @@ class Wheel:
     centre: NDArray[np.float64]
     axle: NDArray[np.float64]
     radius: float
-    has_rollers: bool = False
+    offset: float
+    """How far along the axle its centre is from its joint."""
+    has_rollers: bool
 
     @property
     def bottom(self) -> float:
@@ -84,9 +86,12 @@ class WheelFinder:
             if not is_named and (joint.travel < self._least_travel(joint) or 0 < len(carried) < _LEAST_ROLLERS):
                 continue
             links = [link for each in (joint, *carried) for link in self._skeleton.fixed_to(each.child)]
-            if radius := self._radius(joint, self._points(links), stated, is_named):
+            points, axle = self._points(links) - self.place_of(joint), self.axis_of(joint)
+            if radius := self._radius(joint, points, stated, is_named):
                 rollers.update(carried)
-                yield Wheel(joint, self.place_of(joint), self.axis_of(joint), radius, len(carried) >= _LEAST_ROLLERS)
+                offset = _middle_of_tread(points, axle)
+                centre = self.place_of(joint) + offset * axle * (1, 1, 0)
+                yield Wheel(joint, centre, axle, radius, offset, len(carried) >= _LEAST_ROLLERS)
 
     @staticmethod
     def _least_travel(joint: Joint) -> float:
@@ -99,7 +104,7 @@ class WheelFinder:
     def _radius(self, joint: Joint, points: Points, stated: StatedDrive | None, is_named: bool) -> float | None:
         is_wheel = is_named or _is_called_wheel(joint)
         said = stated.radius if stated and (is_named or (is_wheel and not is_caster(joint))) else None
-        measured = _round_about(points - self.place_of(joint), self.axis_of(joint))
+        measured = _round_about(points, self.axis_of(joint))
         if measured:
             # A cylinder that was turned by 1.57 and not by π/2 reaches a little further than its radius.
             exact = [radius for radius in self._geometry.radii(joint.child) if abs(radius / measured - 1) < 0.05]
@@ -122,6 +127,15 @@ class WheelFinder:
 def _is_called_wheel(joint: Joint) -> bool:
     words = words_of(joint)
     return any(word in words for word in _WHEEL_WORDS) and not any(it in words for it in ("flywheel", "steering_wheel"))
+
+
+def _middle_of_tread(points: Points, axis: NDArray[np.float64]) -> float:
+    if not len(points):
+        return 0.0
+    along, out = points @ axis, np.linalg.norm(np.cross(points, axis), axis=1)
+    tread = along[out >= 0.9 * out.max()]
+    middle = float(tread.min() + tread.max()) / 2
+    return round(middle, 4) if abs(middle) >= 0.001 else 0.0
 
 
 def _round_about(points: Points, axis: NDArray[np.float64]) -> float | None:

@@ -91,7 +91,8 @@ class SensorTag:
             self._source.notes.add("ignored", "All but the level beams of these lidars: {}.", self.name)
         output = text_of(self._plugin, "output_type")
         if "PointCloud" in output or (self._plugin is not None and is_a(self._plugin, "velodyne", "blocklaser")):
-            self._source.notes.add("ignored", "Point clouds: {}.", f"{topics.pop().lstrip('/')} of {self.name}")
+            topics = []
+            self._source.notes.add("ignored", "The point clouds of: {}.", self.name)
         near, far = (self._number("ray lidar", "range", key) for key in ("min", "max"))
         noise = self._number("ray lidar", "noise", "stddev") or self._source.number(
             child(self._plugin, "gaussian_noise")
@@ -115,7 +116,7 @@ class SensorTag:
         if any(child(self._element, "camera", key) is not None for key in ("noise", "distortion")):
             self._source.notes.add("ignored", "Image noise and lens distortion: {}.", self.name)
         if deep:
-            self._source.notes.add("ignored", "Point clouds: {}.", f"that of {self.name}")
+            self._source.notes.add("ignored", "The point clouds of: {}.", self.name)
             near, far = (
                 self._source.number(child(self._plugin, in_plugin))
                 or self._number("camera", "depth_camera", "clip", key)

@@ -77,6 +77,9 @@ class Skeleton:
             poses[joint.child] = poses[joint.parent] @ transform(joint.position, joint.rotation)
         return poses
 
+    def from_root(self, link: str) -> Transform:
+        return np.asarray(np.linalg.inv(self.poses[link]), np.float64)
+
     def axis_of(self, joint: Joint) -> NDArray[np.float64]:
         return self.poses[joint.child][:3, :3] @ joint.axis
 

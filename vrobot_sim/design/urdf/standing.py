@@ -39,7 +39,7 @@ def stand(skeleton: Skeleton, floor: float | None, heading: float, notes: Notes)
     if floor is None and root in OUTSIDE_FRAMES:
         lift = float(skeleton.poses[anchor][2, 3])
     place, turn = (0.0, 0.0, lift), (0.0, 0.0, 0.0 - heading)
-    floor_from_root = transform(place, turn) @ np.linalg.inv(skeleton.poses[anchor])
+    floor_from_root = transform(place, turn) @ skeleton.from_root(anchor)
     joints = [Joint("", "fixed", FLOOR, anchor, place, turn), *_from(skeleton, anchor)]
     if root in OUTSIDE_FRAMES:
         notes.add("ignored", f"The root {root}, which tf has already.")
@@ -58,7 +58,7 @@ def _from(skeleton: Skeleton, anchor: str) -> list[Joint]:
     """Return the joints, with the fixed ones between the anchor and the root turned round."""
     path, turned = list(skeleton.chain(anchor)), []
     for joint in path:
-        position, rotation = split(np.linalg.inv(transform(joint.position, joint.rotation)))
+        position, rotation = split(skeleton.from_root(joint.child) @ skeleton.poses[joint.parent])
         turned.append(Joint(joint.name, "fixed", joint.child, joint.parent, position, rotation))
     return turned + [joint for joint in skeleton.above.values() if joint not in path]
 
