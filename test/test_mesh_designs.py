@@ -14,6 +14,7 @@ import yourdfpy
 from scipy.spatial.transform import Rotation
 
 from mesh_samples import WEDGE, binary_stl, collada, facets, glb, obj, text_stl, volume, write
+from vrobot_sim import Simulation
 from vrobot_sim.design.files import read_design
 from vrobot_sim.design.hints import mesh_hints, robot_hints, world_hints
 from vrobot_sim.design.links import home_poses
@@ -148,6 +149,12 @@ def test_a_mesh_in_metres_gets_a_hint_that_cures_it():
     assert "scale: 1000 if it was drawn in metres (300 mm)" in hint.message
     assert mesh_hints(robot_with(file="m.stl")) == [hint]
     assert robot_hints(robot_with(file="m.stl", scale=1000)) == []
+
+
+def test_loading_warns_of_an_absurd_size(caplog):
+    Simulation.load(robot_with(scale=0.001), world=world_with(position=["2 m", 0]))
+    assert "is only 0.03 mm across" in caplog.text
+    assert "is only 30 mm across" in caplog.text
 
 
 def test_a_huge_mesh_gets_a_hint():

@@ -95,7 +95,8 @@ def _make_triangles(polygons: Element, mesh: Element) -> None:
     offsets = {each.get("semantic"): int(each.attrib["offset"]) for each in polygons.findall("{*}input")}
     stride = 1 + max(int(each.attrib["offset"]) for each in polygons.findall("{*}input"))
     lists = [(each.text or "").split() for each in polygons.findall("{*}p")]
-    counts = np.array(polygons.findtext("{*}vcount", "").split() or [len(each) // stride for each in lists], np.intp)
+    stated = [int(word) for word in polygons.findtext("{*}vcount", "").split()]
+    counts = np.array(stated or [len(each) // stride for each in lists], np.intp)
     if (counts <= 3).all():
         return
     corners = np.array([word for each in lists for word in each], np.intp).reshape(-1, stride)
