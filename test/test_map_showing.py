@@ -132,7 +132,8 @@ def test_visuals_are_read_from_a_urdf_that_leaves_out_what_it_may(tmp_path):
       <link name="inline"><visual><origin rpy="0 0 {np.pi}"/><geometry><mesh filename="{path.as_uri()}"/></geometry>
         <material name="red"><texture filename="a.png"/><color rgba="1 0 0 1"/></material></visual></link>
       <link name="lost"><visual><geometry><mesh filename="package://gone/a.stl"/></geometry>
-        <material name="bare"/></visual><collision><geometry><cylinder radius="1" length="4"/></geometry></collision></link>
+        <material name="bare"/></visual>
+        <collision><geometry><cylinder radius="1" length="4"/></geometry></collision></link>
       <link name="empty"/></robot>""")
     highest = {name: [visual.points.max(axis=0).round(6).tolist() for visual in links[name]] for name in links}
     assert highest == {

@@ -32,7 +32,7 @@ def cut(corners: NDArray[np.float64], height: float) -> Segments:
     down, up = above & ~next_above, ~above & next_above
     # Each edge is followed upwards, so that the two triangles that share it find the very same point.
     starts, ends = _at(following[down], corners[down], height), _at(corners[up], following[up], height)
-    return np.column_stack([starts, ends])[starts != ends]
+    return np.asarray(np.column_stack([starts, ends])[starts != ends])
 
 
 def cut_for_lidar(corners: NDArray[np.float64], height: float) -> Segments:

@@ -38,7 +38,7 @@ def _runs(cells: _Cells) -> Iterator[tuple[int, _Cells]]:
     """Join each four rows into one where all four are set, again and again."""
     for length in _LENGTHS[:-1]:
         fours = cells.reshape(-1, 4, cells.shape[1])
-        cells = fours.all(axis=1)
+        cells = np.asarray(fours.all(axis=1))
         yield length, (fours & ~cells[:, None]).reshape(-1, cells.shape[1])
     yield _LENGTHS[-1], cells
 
