@@ -50,6 +50,6 @@ def helper(function: _Function) -> _Function:
 
 
 def inlined(function: _Function) -> _Function:
-    """As `helper`, but written out in each caller. It is for a large function that hot loops share."""
+    """As `helper`, but written out in each caller. Passing the scene to a call costs more than most work does."""
     options = _OPTIONS | {"forceinline": True}
     return cast("_Function", numba.njit(no_cpython_wrapper=True, no_cfunc_wrapper=True, **options)(function))

@@ -2,7 +2,7 @@
 
 import math
 
-from vrobot_sim.kernels.compiling import helper, kernel
+from vrobot_sim.kernels.compiling import helper, inlined, kernel
 from vrobot_sim.kernels.grid import around, find_bodies, find_outlines, refile_body
 from vrobot_sim.kernels.mesh_contact import encloses, meet_tree
 from vrobot_sim.kernels.outlines import Placed, Twist, arc, first_touch, placed, placed_at, separation
@@ -18,7 +18,7 @@ def _stops(mover: int, other: int) -> bool:
     return other == ROBOT or (other != PIECE and mover != ACTOR)
 
 
-@helper
+@inlined
 def _blocker(scene: Scene, found: int, fixed_end: int) -> Record:
     index = scene.found[found]
     return scene.outlines[index] if found < fixed_end else scene.bodies[index]["footprint"]
@@ -31,7 +31,7 @@ def within(outline: Record, x: float, y: float, radius: float) -> bool:
     return bool(outline["bound"] > 0 and (outline["x"] - x) ** 2 + (outline["y"] - y) ** 2 <= reach**2)
 
 
-@helper
+@inlined
 def look_ahead(scene: Scene, index: int, twist: Twist, at: int) -> tuple[float, float, float, float]:
     """Look along a twist, using `scene.found` from `at` on.
 
@@ -73,7 +73,7 @@ def wrap(angle: float) -> float:
     return angle if abs(angle) <= math.pi else angle - math.tau * math.floor(angle / math.tau + 0.5)
 
 
-@helper
+@inlined
 def follow(scene: Scene, index: int, twist: Twist, fraction: float) -> None:
     """Move a body along a fraction of a twist, whatever is in the way."""
     footprint = scene.bodies[index]["footprint"]
@@ -83,7 +83,7 @@ def follow(scene: Scene, index: int, twist: Twist, fraction: float) -> None:
     move_to(scene, index, x, y, wrap(scene.bodies[index]["yaw"] + twist[2] * fraction))
 
 
-@helper
+@inlined
 def move_to(scene: Scene, index: int, x: float, y: float, yaw: float) -> None:
     body = scene.bodies[index]
     footprint = body["footprint"]

@@ -3,7 +3,7 @@
 Each search writes indexes to `scene.found`, from `at` on, and returns where they end. It may find too much.
 """
 
-from vrobot_sim.kernels.compiling import helper, kernel
+from vrobot_sim.kernels.compiling import helper, inlined, kernel
 from vrobot_sim.kernels.records import Record, Records, Scene
 
 Area = tuple[float, float, float, float]
@@ -23,7 +23,7 @@ def cell_at(grid: Record, x: float, y: float) -> tuple[int, int]:
     return int(column), int(row)
 
 
-@helper
+@inlined
 def _find_fixed(scene: Scene, area: Area, at: int, solids: bool) -> int:
     grid = scene.grid[0]
     first_column, first_row = cell_at(grid, area[0], area[1])
@@ -41,20 +41,20 @@ def _find_fixed(scene: Scene, area: Area, at: int, solids: bool) -> int:
     return at
 
 
-@helper
+@inlined
 def find_solids(scene: Scene, area: Area, at: int) -> int:
     """Find the fixed solids in an area. The floor is always the first."""
     scene.found[at] = 0
     return _find_fixed(scene, area, at + 1, True)
 
 
-@helper
+@inlined
 def find_outlines(scene: Scene, area: Area, at: int) -> int:
     """Find the fixed outlines in an area."""
     return _find_fixed(scene, area, at, False)
 
 
-@helper
+@inlined
 def find_bodies(scene: Scene, area: Area, at: int, other_than: int) -> int:
     """Find the bodies whose solids or footprint reach into an area."""
     if len(scene.bodies) == 1 and other_than == 0:

@@ -7,7 +7,7 @@ size of the map, and hardly on what is in it.
 import numpy as np
 from numpy.typing import NDArray
 
-from vrobot_sim.kernels.compiling import helper, kernel
+from vrobot_sim.kernels.compiling import helper, inlined, kernel
 from vrobot_sim.kernels.hits import through_box
 from vrobot_sim.kernels.records import Floats, Indexes, Record, Scene
 from vrobot_sim.kernels.vectors import Plane, Vector, blend
@@ -75,7 +75,7 @@ def cast_at_map(scene: Scene, half: Vector, plane: Plane, far: float, beams: Flo
                 count += _leap(marches[number], cells, columns, rows, ranges)
 
 
-@helper
+@inlined
 def _set_out(march: Record, origin: Vector, direction: Vector, half: Vector, far: float, size: tuple[int, int]) -> bool:
     """Put a beam where it enters the map, and return whether it does."""
     enter, leave = through_box(origin, direction, half)
@@ -94,7 +94,7 @@ def _set_out(march: Record, origin: Vector, direction: Vector, half: Vector, far
     return True
 
 
-@helper
+@inlined
 def _leap(march: Record, cells: Cells, columns: int, rows: int, ranges: Floats) -> bool:
     """Take a beam out of the free square that it is in, or else record its hit. Return whether it goes on."""
     column, row, start = march["column"], march["row"], march["start"]

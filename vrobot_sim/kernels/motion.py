@@ -1,7 +1,7 @@
 """The step: joints head for their goals, wheels roll the bases, actors walk, and obstacles stop them."""
 
 from vrobot_sim.kernels.actors import walk
-from vrobot_sim.kernels.compiling import helper, hot_kernel
+from vrobot_sim.kernels.compiling import hot_kernel, inlined
 from vrobot_sim.kernels.joints import move_joints, roll_idlers
 from vrobot_sim.kernels.odometry import count_motion, count_wheels
 from vrobot_sim.kernels.outlines import Twist
@@ -25,7 +25,7 @@ def advance(scene: Scene, first_step: int, end_step: int, period: float) -> None
                 body["twist"][axis] = done[axis] / period
 
 
-@helper
+@inlined
 def _drive(scene: Scene, index: int, step: int, period: float) -> Twist:
     """Move a robot as far as its wheels take it and obstacles let it, and return the twist that it made."""
     body = scene.bodies[index]
@@ -42,7 +42,7 @@ def _drive(scene: Scene, index: int, step: int, period: float) -> Twist:
     return twist[0] * fraction, twist[1] * fraction, turned
 
 
-@helper
+@inlined
 def _roll(scene: Scene, index: int, twist: Twist) -> float:
     fraction = travel(scene, index, twist)
     odometry = scene.bodies[index]["odometry"]

@@ -2,7 +2,7 @@
 
 import math
 
-from vrobot_sim.kernels.compiling import helper
+from vrobot_sim.kernels.compiling import helper, inlined
 from vrobot_sim.kernels.contact import follow, look_ahead, move_to, within
 from vrobot_sim.kernels.grid import around, find_bodies
 from vrobot_sim.kernels.outlines import Twist, placed, separation
@@ -17,13 +17,18 @@ _FRICTION = math.sin(math.radians(10)) ** 2
 """A piece that is pushed within 10° of straight at a wall does not slide along it."""
 
 
-@helper
+@inlined
 def travel(scene: Scene, index: int, twist: Twist) -> float:
     """Move a body as far along a twist as it can go, and return that fraction of it."""
     free, _, _, smallest_piece = look_ahead(scene, index, twist, 0)
     if smallest_piece == math.inf:
         follow(scene, index, twist, free)
         return free
+    return _push_along(scene, index, twist, free, smallest_piece)
+
+
+@helper
+def _push_along(scene: Scene, index: int, twist: Twist, free: float, smallest_piece: float) -> float:
     body = scene.bodies[index]
     length = math.sqrt(twist[0] ** 2 + twist[1] ** 2) + abs(twist[2]) * body["footprint"]["bound"]
     stride = max(min(_STRIDE * smallest_piece / length, free), free / _MOST_STRIDES)

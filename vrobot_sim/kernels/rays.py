@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from vrobot_sim.kernels.beams import subtended
-from vrobot_sim.kernels.compiling import helper, hot_kernel
+from vrobot_sim.kernels.compiling import helper, hot_kernel, inlined
 from vrobot_sim.kernels.frames import place_body, placed_frame
 from vrobot_sim.kernels.grid import around, find_bodies, find_solids
 from vrobot_sim.kernels.hits import hit_box, hit_cylinder, hit_shape
@@ -87,7 +87,7 @@ def _cast_at_tree(scene: Scene, solid: Record, plane: Plane, fan: Record, beams:
         cast_at_mesh(scene, solid, seen_from(solid["pose"], plane), fan, beams, ranges)
 
 
-@helper
+@inlined
 def _cast_at(solid: Record, plane: Plane, fan: Record, beams: Floats, ranges: Floats) -> None:
     shape, half, own = solid["shape"], half_size(solid), seen_from(solid["pose"], plane)
     for low, high in subtended(shape, half, own, fan, len(ranges))[1]:

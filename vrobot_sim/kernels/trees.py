@@ -2,7 +2,7 @@
 
 import math
 
-from vrobot_sim.kernels.compiling import helper, kernel
+from vrobot_sim.kernels.compiling import helper, inlined, kernel
 from vrobot_sim.kernels.records import Floats, Record, Records, Scene
 from vrobot_sim.kernels.vectors import Corners, Vector, vector_of
 
@@ -74,7 +74,7 @@ def _swap(boxes: Floats, row: int, place: int) -> int:
     return place + 1
 
 
-@helper
+@inlined
 def tree_of(scene: Scene, solid: Record) -> tuple[Records, Records]:
     """Return the nodes and the triangles of a mesh or a map."""
     return scene.nodes[solid["first_node"] :], scene.triangles[solid["first_triangle"] :]
@@ -103,7 +103,7 @@ def _nearer(branch: Record, eye: Vector) -> int:
     return int(branch["first"] + (axis >= 0 and eye[axis] > branch["centre"][axis]))
 
 
-@helper
+@inlined
 def next_node(nodes: Records, index: int, enter: bool, eye: Vector) -> int:
     """Return the node that follows one, or -1. A walk starts at 0, and goes into the branches that it enters."""
     if enter and nodes[index]["count"] == 0:
