@@ -7,13 +7,15 @@ from typing import Any, TypeVar, cast
 import numba
 
 from vrobot_sim.kernels.cache import KernelCache
+from vrobot_sim.kernels.linking import LinkOnlyCompiler
 
 _Function = TypeVar("_Function", bound=Callable[..., Any])
 
 # Kernels never allocate: callers pass in all memory. That lets numba drop reference counting, which would otherwise
 # cost more than the work whenever one kernel hands a tuple of arrays to another. Division by zero gives inf, as in
 # numpy. Fast maths stays off, so that vectorised and scalar code give the same bits.
-_OPTIONS: dict[str, Any] = {"_nrt": False, "error_model": "numpy"}
+_OPTIONS: dict[str, Any] = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
+_HELPER_OPTIONS = _OPTIONS | {"no_cpython_wrapper": True, "pipeline_class": LinkOnlyCompiler}
 
 
 def kernel(function: _Function) -> _Function:
@@ -46,10 +48,9 @@ def hot_kernel(function: _Function) -> _Function:
 
 def helper(function: _Function) -> _Function:
     """Compile a function that only kernels call. It is cached as a part of them."""
-    return cast("_Function", numba.njit(no_cpython_wrapper=True, no_cfunc_wrapper=True, **_OPTIONS)(function))
+    return cast("_Function", numba.njit(**_HELPER_OPTIONS)(function))
 
 
 def inlined(function: _Function) -> _Function:
     """As `helper`, but written out in each caller. Passing the scene to a call costs more than most work does."""
-    options = _OPTIONS | {"forceinline": True}
-    return cast("_Function", numba.njit(no_cpython_wrapper=True, no_cfunc_wrapper=True, **options)(function))
+    return cast("_Function", numba.njit(forceinline=True, **_HELPER_OPTIONS)(function))
