@@ -14,6 +14,7 @@ from vrobot_sim.kernels.vectors import Plane, Vector, blend
 
 Cells = NDArray[np.uint8]
 _LONGEST_LEAP = 255
+_NEARLY_NOTHING = 1e-300
 
 
 @kernel
@@ -68,11 +69,15 @@ def cast_at_map(scene: Scene, half: Vector, plane: Plane, far: float, beams: Flo
             march = marches[count]
             march["beam"], march["turn"] = beam, count
             count += _set_out(march, plane[0], direction, half, min(far, ranges[beam]), (columns, rows))
-        while count:
-            turn, count = count, 0
+        going = count
+        while going:
+            turn, going = going, 0
             for index in range(turn):
-                marches[count]["turn"] = number = marches[index]["turn"]
-                count += _leap(marches[number], cells, columns, rows, ranges)
+                marches[np.uint64(going)]["turn"] = number = marches[np.uint64(index)]["turn"]
+                going += _leap(marches[np.uint64(number)], cells, columns, rows)
+        for march in marches[:count]:
+            if march["side"] == 0:
+                ranges[march["beam"]] = min(ranges[march["beam"]], _to_cell(march))
 
 
 @inlined
@@ -84,31 +89,36 @@ def _set_out(march: Record, origin: Vector, direction: Vector, half: Vector, far
         return False
     scale = size[0] / (2 * half[0])
     for axis in range(2):
-        march["per_metre"][axis] = abs(direction[axis]) * scale
+        march["per_metre"][axis] = abs(direction[axis]) * scale + _NEARLY_NOTHING
         march["per_cell"][axis] = 1 / march["per_metre"][axis]
         march["start"][axis] = (half[axis] + (-origin[axis] if direction[axis] < 0 else origin[axis])) * scale
     march["column"] = min(max(int(march["start"][0] + enter * march["per_metre"][0]), 0), size[0] - 1)
     march["row"] = min(max(int(march["start"][1] + enter * march["per_metre"][1]), 0), size[1] - 1)
     march["first_cell"] = ((direction[0] < 0) + 2 * (direction[1] < 0)) * size[0] * size[1]
-    march["distance"], march["end"] = enter, leave
+    march["enter"], march["leave"] = enter, leave
     return True
 
 
 @inlined
-def _leap(march: Record, cells: Cells, columns: int, rows: int, ranges: Floats) -> bool:
-    """Take a beam out of the free square that it is in, or else record its hit. Return whether it goes on."""
+def _leap(march: Record, cells: Cells, columns: int, rows: int) -> bool:
+    """Take a beam out of the free square that it is in, and return whether it goes on. Nothing here branches."""
     column, row, start = march["column"], march["row"], march["start"]
-    side = int(cells[np.uint64(march["first_cell"] + row * columns + column)])
-    beam = np.uint64(march["beam"])
-    ranges[beam] = min(ranges[beam], np.inf if side else march["distance"])
-    to_column = (column + side - start[0]) * march["per_cell"][0]
-    to_row = (row + side - start[1]) * march["per_cell"][1]
+    side = march["side"] = np.int64(cells[np.uint64(march["first_cell"] + row * columns + column)])
+    end_column, end_row = column + side, row + side
+    to_column, to_row = (end_column - start[0]) * march["per_cell"][0], (end_row - start[1]) * march["per_cell"][1]
+    distance = to_column if to_column < to_row else to_row
     # It crosses one edge at a time, so it cannot slip between two cells that touch at a corner.
-    by_column = to_column <= to_row
-    distance = to_column if by_column else to_row
-    reach = min(distance, march["end"])
-    next_column = min(max(int(start[0] + reach * march["per_metre"][0]), column), column + side - 1)
-    next_row = min(max(int(start[1] + reach * march["per_metre"][1]), row), row + side - 1)
-    column, row = column + side if by_column else next_column, next_row if by_column else row + side
-    march["column"], march["row"], march["distance"] = column, row, distance
-    return bool((side > 0) & (distance <= march["end"]) & (column < columns) & (row < rows))
+    by_column = np.int64(to_column <= to_row)
+    column = max(min(int(start[0] + distance * march["per_metre"][0]), end_column - 1), column, end_column * by_column)
+    row = max(min(int(start[1] + distance * march["per_metre"][1]), end_row - 1), row, end_row * (1 - by_column))
+    march["column"], march["row"] = column, row
+    return bool((side > 0) & (distance <= march["leave"]) & (column < columns) & (row < rows))
+
+
+@inlined
+def _to_cell(march: Record) -> float:
+    """Return where a beam enters the cell that it is in."""
+    start, per_cell = march["start"], march["per_cell"]
+    return float(
+        max((march["column"] - start[0]) * per_cell[0], (march["row"] - start[1]) * per_cell[1], march["enter"])
+    )

@@ -57,8 +57,9 @@ MARCH = _record(
     ("per_metre", "f8", (2,)),  # columns and rows
     ("per_cell", "f8", (2,)),  # metres
     ("start", "f8", (2,)),
-    ("distance", "f8"),
-    ("end", "f8"),
+    ("enter", "f8"),  # the distances between which it is over the map
+    ("leave", "f8"),
+    ("side", "i8"),  # of the last free square that it was in; 0 in a wall
     ("column", "i8"),
     ("row", "i8"),
     ("first_cell", "i8"),  # of the clearances for its quadrant
