@@ -106,7 +106,7 @@ def _leap(march: Record, cells: Cells, columns: int, rows: int) -> bool:
     side = march["side"] = np.int64(cells[np.uint64(march["first_cell"] + row * columns + column)])
     end_column, end_row = column + side, row + side
     to_column, to_row = (end_column - start[0]) * march["per_cell"][0], (end_row - start[1]) * march["per_cell"][1]
-    distance = to_column if to_column < to_row else to_row
+    distance = min(to_row, to_column)
     # It crosses one edge at a time, so it cannot slip between two cells that touch at a corner.
     by_column = np.int64(to_column <= to_row)
     column = max(min(int(start[0] + distance * march["per_metre"][0]), end_column - 1), column, end_column * by_column)
