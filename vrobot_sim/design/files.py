@@ -210,7 +210,7 @@ def _from_file(path: Path, kind: str | None) -> Document:
     refuse_image(path)
     text, label = read_text(path), str(path)
     if is_xml(text) and kind in ("robot", None):
-        return Document({"vrobot": FORMAT_VERSION, "robot": {"urdf": path.name}}, label)
+        return Document({"vrobot": FORMAT_VERSION, "robot": {"urdf": path.name}}, label, text)
     if is_xml(text):
         wanted = "A world is YAML, JSON or a Nav2 map" if kind == "world" else "An assembly is YAML or JSON"
         raise FileError(

@@ -76,9 +76,9 @@ def find_wheelbase(links: Sequence[Link]) -> Wheelbase:
     poses = home_poses(links)
     every = [wheel for index in range(len(links)) if (wheel := _place(links, poses, index))]
     wheels = tuple(wheel for wheel in every if (part := links[wheel.link].part) and part.drive) or tuple(every)
+    pivots = _said_to_steer(links, poses) + [wheel.steering for wheel in every if wheel.steering is not None]
     if not wheels:
         return Wheelbase((), np.zeros((0, 3)), np.zeros((3, 0)))
-    pivots = [wheel.steering for wheel in every if wheel.steering is not None] + _said_to_steer(links, poses)
     steering = {index: _steering(links, poses, index) for index in pivots}
     gripping = [wheel.x for wheel in (every if steering else wheels) if _grips(wheel) and wheel.steering is None]
     axle = math.fsum(gripping) / len(gripping) if gripping else None

@@ -64,7 +64,7 @@ class DriveFinder:
         self._named = stated.wheels if stated else {}
 
     def find(self, may_reverse: bool) -> Drive:
-        found = self._finder.find(self._stated)
+        found = self._finder.find(self._stated, {name for name, it in self._commands.items() if it == "velocity"})
         swivels = {wheel: self._swivels_above(wheel) for wheel in found}
         under_all = [joint for joint in next(iter(swivels.values()), []) if all(joint in it for it in swivels.values())]
         under_all = under_all if found[1:] else []

@@ -42,17 +42,17 @@ def is_xacro(root: Element) -> bool:
     return any(map(_SUBSTITUTION.search, texts))
 
 
-def expand(path: Path, arguments: Mapping[str, str], packages: Packages, notes: Notes) -> Element:
+def expand(path: Path, text: str, arguments: Mapping[str, str], packages: Packages, notes: Notes) -> Element:
     given, said = _Arguments(arguments), io.StringIO()
     with _one_at_a_time, redirect_stderr(said):
         try:
-            text = _run(path, given, _Includes(packages))
+            expanded = _run(path, given, _Includes(packages, text))
         except FileError:
             raise
         except Exception as error:  # noqa: BLE001  An expression in the file can raise anything.
             mistake, package = _explain(error, path)
             if package and (
-                others := [name for name in _missing_packages(path, arguments, packages) if name != package]
+                others := [name for name in _missing_packages(path, text, arguments, packages) if name != package]
             ):
                 mistake = replace(mistake, message=f"{mistake.message} It also needs: {', '.join(others)}.")
             raise FileError(mistake) from None
@@ -61,9 +61,10 @@ def expand(path: Path, arguments: Mapping[str, str], packages: Packages, notes: 
             notes.add("warning" if "matched no files" in line else "ignored", f"xacro said: {line.strip()}")
     for name in arguments.keys() - given.asked_for:
         notes.add("warning", f"The file has no xacro argument {name!r}. {suggest(name, sorted(given.asked_for))}")
-    if values := [f"{name}:={given[name]}" for name in sorted(given.asked_for & given.keys())]:
+    names = sorted(given.asked_for & given.keys(), key=lambda name: (name not in arguments, name))
+    if values := [f"{name}:={given[name]}" for name in names]:
         notes.add("read", "xacro arguments: {}.", *values)
-    return parse_xml(text, path, numbered=False)
+    return parse_xml(expanded, path, numbered=False)
 
 
 def _run(path: Path, arguments: dict[str, str], includes: "_Includes") -> str:
@@ -79,9 +80,9 @@ def _run(path: Path, arguments: dict[str, str], includes: "_Includes") -> str:
         return str(xacro.process_file(str(path), mappings=arguments).documentElement.toxml())
 
 
-def _missing_packages(path: Path, arguments: Mapping[str, str], packages: Packages) -> list[str]:
+def _missing_packages(path: Path, text: str, arguments: Mapping[str, str], packages: Packages) -> list[str]:
     """Go on past the includes that are missing, as far as xacro will, so as to name all their packages at once."""
-    includes = _Includes(packages, skipped=[])
+    includes = _Includes(packages, text, skipped=[])
     with suppress(Exception):
         _run(path, dict(arguments), includes)
     return list(dict.fromkeys(filter(None, map(package_in, includes.skipped or ()))))
@@ -106,14 +107,17 @@ class _Arguments(dict[str, str]):
 @dataclass(frozen=True)
 class _Includes:
     packages: Packages
+    top_text: str
+    """That of the first file, which may be a pipe and so cannot be read again."""
     skipped: list[str] | None = None
     """If given, a missing file counts as empty, and is listed here."""
 
     def parse(self, _source: None, filename: str) -> Any:
         """Stand in for xacro's own. The file is on its stack already."""
         stack = xacro.filestack
-        including = Path(stack[-2 if stack[1:] else -1])
-        path = self.packages.locate(filename, including, but_not=() if os.path.isfile(filename) else stack)
+        if not stack[1:]:
+            return _as_document(self.top_text, Path(filename))
+        path = self.packages.locate(filename, Path(stack[-2]), but_not=() if os.path.isfile(filename) else stack)
         if path is None and self.skipped is not None:
             self.skipped.append(filename)
             return expatbuilder.parseString("<robot/>")
@@ -122,12 +126,16 @@ class _Includes:
             raise xacro.XacroException(exc=FileNotFoundError(2, "No such file", filename))
         if stack[:-1].count(str(path)) > 10:
             raise FileError(Mistake("it includes itself without end. Remove one of the includes.", str(path)))
-        stack[-1], text = str(path), read_text(path)
-        parse_xml(text, path)
-        document = expatbuilder.parseString(without_comments(text, path), namespaces=False)
-        for element in document.getElementsByTagName("*"):
-            _lower_directive(element)
-        return document
+        stack[-1] = str(path)
+        return _as_document(read_text(path), path)
+
+
+def _as_document(text: str, path: Path) -> Any:
+    parse_xml(text, path)  # for its messages
+    document = expatbuilder.parseString(without_comments(text, path), namespaces=False)
+    for element in document.getElementsByTagName("*"):
+        _lower_directive(element)
+    return document
 
 
 def _lower_directive(element: Any) -> None:

@@ -29,9 +29,9 @@ _DONE_ANYWAY = ("jointstatepublisher", "sensorssystem", "systems::sensors", "imu
 _PHYSICS = {"link/inertial": "mass and inertia", "joint/dynamics": "damping and friction", "transmission": "gearing"}
 
 
-def import_urdf(path: Path, options: UrdfOptions, apply_acceleration_limits: bool) -> tuple[Data, Imported]:
+def import_urdf(path: Path, text: str, options: UrdfOptions, apply_acceleration_limits: bool) -> tuple[Data, Imported]:
     """Return what goes under `robot:` in a design, and what a design has no keys for."""
-    source = read_source(path, options)
+    source = read_source(path, text, options)
     notes, skeleton = source.notes, read_skeleton(source)
     geometry, interfaces, stated = Geometry(source, skeleton), read_interfaces(source), stated_drive(source)
     moving = sum(joint.moves for joint in skeleton.joints.values())

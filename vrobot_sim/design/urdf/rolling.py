@@ -1,7 +1,7 @@
 """Finds the wheels that a URDF's robot stands on, by their geometry."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -60,8 +60,11 @@ class WheelFinder:
     def lowest(self, links: list[str]) -> float:
         return float(self._points(links)[:, 2].min(initial=math.inf))
 
-    def find(self, stated: StatedDrive | None) -> list[Wheel]:
-        """Return the wheels that reach the floor, and those that the URDF says are driven."""
+    def find(self, stated: StatedDrive | None, spun: Container[str]) -> list[Wheel]:
+        """Return the wheels that reach the floor, and those that the URDF says are driven.
+
+        `spun` has the joints that are commanded by their velocity.
+        """
         named = stated.wheels if stated else {}
         found = list(self._candidates(stated))
         chosen = [wheel for wheel in found if wheel.joint.name in named]
@@ -70,11 +73,15 @@ class WheelFinder:
             return []
         lowest = min(basis, key=lambda wheel: wheel.bottom)
         standing = [it for it in found if it in chosen or abs(it.bottom - lowest.bottom) <= lowest.radius / 4]
-        if chosen or all(_is_called_wheel(wheel.joint) for wheel in basis):
-            return standing if chosen or standing[1:] else []
+        if chosen:
+            return standing
+        if not standing[1:] and lowest.joint.name not in spun:
+            return []
+        if all(_is_called_wheel(wheel.joint) for wheel in basis):
+            return standing
         # With no name to go by, the discs in an arm must not pass for wheels.
         carries_it = self.lowest(list(self._skeleton.links)) >= lowest.bottom - lowest.radius / 4
-        return standing if carries_it and standing[1:] else []
+        return standing if carries_it else []
 
     def _candidates(self, stated: StatedDrive | None) -> Iterator[Wheel]:
         rollers: set[Joint] = set()

@@ -57,7 +57,7 @@ class SensorMaker:
             notes.add("ignored", "Sensors that are on no link of the robot: {}.", f"{tag.name} on {link}")
             return None
         if (reading := tag.read()) is None:
-            notes.add("ignored", "Sensors of other kinds: {}.", f"{tag.name} ({tag.type})")
+            notes.add("ignored", "Sensors of other kinds, and rangers: {}.", f"{tag.name} ({tag.type})")
             return None
         kind, (x, y, z, roll, pitch, yaw) = reading.settings["type"], tag.pose
         name = self._name(tag.name, kind)
@@ -127,6 +127,7 @@ class SensorMaker:
         named = [link for link, name in words.items() if _LIDAR.search(name) and not _NOT_THE_SENSOR.search(name)]
         # A lidar is often a housing, with the frame of its beams under it.
         housings = {joint.parent for link in (*named, *tagged) for joint in self._skeleton.chain(link)}
+        housings |= {link for link in named if any(joint.parent in tagged for joint in self._skeleton.chain(link))}
         for link in named:
             if link in housings or any(math.dist(poses[link][:3, 3], poses[it][:3, 3]) < _SAME_LIDAR for it in tagged):
                 continue

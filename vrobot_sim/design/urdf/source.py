@@ -9,9 +9,11 @@ from dataclasses import dataclass
 from pathlib import Path
 from xml.etree.ElementTree import Element
 
+from transforms3d.euler import quat2euler
+
 from vrobot_sim.design.links import Triple
 from vrobot_sim.design.mistakes import FileError, Mistake
-from vrobot_sim.design.text import is_xml, read_text
+from vrobot_sim.design.text import is_xml
 from vrobot_sim.design.units import tidy
 from vrobot_sim.design.urdf.expansion import expand, is_xacro
 from vrobot_sim.design.urdf.notes import Notes
@@ -22,6 +24,7 @@ from vrobot_sim.design.urdf.xml_text import parse_xml
 ZERO: Triple = (0.0, 0.0, 0.0)
 
 _DECIMAL_COMMA = re.compile(r"\d,\d")
+_CONTAINERS = ("robot", "link", "joint", "visual", "collision", "geometry", "material", "inertial", "ros2_control")
 _NAMING = ("name", "link", "joint", "reference")
 
 
@@ -78,23 +81,21 @@ class Source:
     def origin(self, element: Element) -> tuple[Triple, Triple]:
         origin = element.find("origin")
         if origin is not None and (quaternion := self.numbers(origin, "quat_xyzw", [4])):
-            from transforms3d.euler import quat2euler
-
             return self.triple(origin, "xyz"), quat2euler([quaternion[3], *quaternion[:3]], "sxyz")
         return self.triple(origin, "xyz"), self.triple(origin, "rpy")
 
 
-def read_source(path: Path, options: UrdfOptions) -> Source:
+def read_source(path: Path, text: str, options: UrdfOptions) -> Source:
     notes, whole_path = Notes(), Path(os.path.realpath(path.parent), path.name)
     packages = Packages(whole_path, options.package_paths, notes)
-    if not is_xml(text := read_text(path)):
+    if not is_xml(text):
         raise FileError(Mistake("this is not XML. A URDF or xacro file starts with <robot>.", str(path)))
     root = parse_xml(text, path)
     if root.tag.casefold() != "robot":
         found = "SDF, which vrobot does not read" if root.tag in ("sdf", "model") else f"XML with a <{root.tag}>"
         raise FileError(Mistake(f"this is {found}. Give a URDF or xacro file, which starts with <robot>.", str(path)))
     if is_xacro(root):
-        root = expand(whole_path, options.xacro_args, packages, notes)
+        root = expand(whole_path, text, options.xacro_args, packages, notes)
     elif options.xacro_args:
         notes.add("warning", "It is plain URDF, so these xacro arguments are not used: {}.", *options.xacro_args)
     _tidy(root)
@@ -108,11 +109,8 @@ def _tidy(element: Element) -> None:
     for key in _NAMING:
         if key in element.attrib:
             element.set(key, unicodedata.normalize("NFC", element.attrib[key]).strip())
-    for child in element if element.tag in ("robot", "link", "joint", *_INNER) else ():
+    for child in element if element.tag in _CONTAINERS else ():
         _tidy(child)
-
-
-_INNER = ("visual", "collision", "geometry", "material", "inertial", "ros2_control")
 
 
 def child(element: Element | None, *steps: str) -> Element | None:

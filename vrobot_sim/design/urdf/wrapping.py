@@ -12,7 +12,7 @@ from vrobot_sim.design.explain import Document, find_key
 from vrobot_sim.design.mesh_paths import find_ignoring_case
 from vrobot_sim.design.mistakes import FileError
 from vrobot_sim.design.model import InvalidValueError, fold
-from vrobot_sim.design.text import is_xml, path_from
+from vrobot_sim.design.text import is_xml, path_from, read_text
 from vrobot_sim.design.urdf.notes import Imported, Notes
 from vrobot_sim.design.urdf.options import UrdfOptions, UrdfUse, folder_at
 from vrobot_sim.design.urdf.packages import Packages, how_to_supply, package_in
@@ -92,13 +92,12 @@ def _import(use: UrdfUse, document: Document, path: Path | None, options: UrdfOp
     except InvalidValueError as error:
         raise InvalidValueError(str(error), "package_paths") from None
     options = UrdfOptions({**use.xacro_args, **options.xacro_args}, options.package_paths + folders)
-    is_bare = path is not None and not document.text
+    if path is not None and is_xml(document.text):
+        return import_urdf(path, document.text, options, use.apply_acceleration_limits)
     try:
-        file = path if path and is_bare else _find(use.urdf, path, options)
-        return import_urdf(file, options, use.apply_acceleration_limits)
+        file = _find(use.urdf, path, options)
+        return import_urdf(file, read_text(file), options, use.apply_acceleration_limits)
     except FileError as error:
-        if is_bare:
-            raise
         here = document.mistake("", ("robot", "urdf"))
         raise FileError(*(mistake.reached_from(here) for mistake in error.mistakes)) from None
 
