@@ -78,10 +78,23 @@ def control(**commands):
         pair(axis="0 0 1", rpy="-1.54 0 0", origin=""),
         pair(kind="revolute", more=limit(-1e16, 1e16, velocity=0)),
         pair(kind="revolute", more=limit(-1000, 1000, velocity=50)),
+        pair(more='<limit effort="1" velocity="0.5"/>'),
         pair(shape=f'<sphere radius="{RADIUS}"/>'),
         pair(x=0.1),
     ],
-    ids=["y", "-y", "mirrored", "z", "1.57", "cambered", "endless", "wide limits", "balls", "off centre"],
+    ids=[
+        "y",
+        "-y",
+        "mirrored",
+        "z",
+        "1.57",
+        "cambered",
+        "endless",
+        "wide limits",
+        "placeholder speed",
+        "balls",
+        "off centre",
+    ],
 )
 def test_two_wheels_roll_without_slipping_however_their_joints_are_written(tmp_path, wheels):
     assert_rolls(save(tmp_path, robot(BASE, wheels)))
@@ -135,6 +148,12 @@ def test_a_swivel_caster_neither_steers_nor_drives(tmp_path, name, kind):
     path = save(tmp_path, cart(fork, wheel("roller", -0.02, 0, parent=name)))
     assert driven(read(path)) == {"left": "D0", "right": "D1"}
     assert contact_slip(path, [], forward=0)[1] == pytest.approx((0, 0, 0.4), abs=1e-6)
+
+
+def test_a_robot_whose_wheels_are_only_drawn_drives_on_unseen_ones(tmp_path):
+    path = save(tmp_path, robot(BASE, pair("wheel_", kind="fixed")))
+    assert contact_slip(path, [])[1] == pytest.approx((0.2, 0, 0.4), abs=1e-3)
+    assert start(path).robot.get_frame("wheel_left")[2, 3] == pytest.approx(RADIUS)
 
 
 def test_discs_off_the_floor_are_not_wheels(tmp_path):

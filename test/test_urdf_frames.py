@@ -3,7 +3,7 @@
 import math
 import subprocess
 import sys
-from xml.etree import ElementTree
+from xml.etree.ElementTree import fromstring
 
 import numpy as np
 import pytest
@@ -76,7 +76,7 @@ def test_omitted_attributes_have_their_defaults_and_stray_ones_are_passed_over(t
     assert moved.get_frame("d")[:3, 3] == pytest.approx((1, 0.5, 0))
     assert part(read(path), "d").joint.limits == (0, 2)
     assert "<sensor:camera>" in notes(read(path), "ignored")
-    assert ElementTree.fromstring(read(path).urdf.description).get("name") == "bot"
+    assert fromstring(read(path).urdf.description).get("name") == "bot"
 
 
 @pytest.mark.parametrize(
@@ -148,7 +148,7 @@ def test_names_are_kept_to_the_letter(tmp_path):
     assert list(tf_parents(design)) == ["base_link", *names]
     assert start(path).robot.joint_states.name == [f"{name}_joint" for name in names]
     for text in (design.urdf.description, write_urdf(design.robot)):
-        assert [each.get("name") for each in ElementTree.fromstring(text).iterfind("link")][-5:] == names
+        assert [each.get("name") for each in fromstring(text).iterfind("link")][-5:] == names
 
 
 @pytest.mark.parametrize("template", ["rover", "arm", "mecanum"])
@@ -207,6 +207,7 @@ def test_the_footprint_is_the_hull_of_the_collision_shapes(tmp_path):
     ("text", "message"),
     [
         (cart(link("loose")), r"bot.urdf:5: link\[loose\]: no joint joins 'loose' to 'base_link'"),
+        ("xacro: in-order processing became default\n" + cart(), "it starts with 'xacro:'"),
         (cart(link("left")), "two links named 'left'"),
         (cart(hung("a", parent="base_lnk")), r"joint\[a_joint\].parent: there is no link .* Did you mean 'base_link'"),
         (cart(joint("loop", "left", "right")), "already hangs by the joint 'right_joint'"),

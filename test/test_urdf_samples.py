@@ -3,7 +3,7 @@
 import math
 from pathlib import Path
 from urllib.parse import unquote, urlparse
-from xml.etree import ElementTree
+from xml.etree.ElementTree import fromstring
 
 import numpy as np
 import pytest
@@ -44,7 +44,7 @@ def test_the_burger_shows_its_collision_shapes_and_warns_of_its_meshes(caplog):
     (body,) = next(part for part in design.robot.parts if part.name == "base_link").all_shapes
     assert (body.type, body.size, body.color) == ("box", (0.14, 0.14, 0.143), (102, 102, 102))
     assert np.ptp(design.robot.footprint, axis=0) == pytest.approx((0.14, 0.178), abs=1e-4)
-    description = ElementTree.fromstring(design.urdf.description)
+    description = fromstring(design.urdf.description)
     assert description.find(".//mesh") is None
     assert description.find("link[@name='base_link']/visual/geometry/box") is not None
     start(sample(BURGER))
@@ -85,8 +85,6 @@ def test_the_arm_has_its_meshes_in_metres_at_addresses_that_rviz_can_open():
     assert len(meshes) == 13
     assert len(meshes["Base.stl"].triangles.corners) == 8868
     assert 0.1 < max(meshes["Base.stl"].size) < 0.12
-    addresses = [
-        urlparse(each.get("filename")) for each in ElementTree.fromstring(design.urdf.description).iter("mesh")
-    ]
+    addresses = [urlparse(each.get("filename")) for each in fromstring(design.urdf.description).iter("mesh")]
     assert len(addresses) >= 13
     assert all(each.scheme == "file" and Path(unquote(each.path)).is_file() for each in addresses)

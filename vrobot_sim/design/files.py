@@ -18,7 +18,7 @@ from vrobot_sim.design.mistakes import FileError, Mistake
 from vrobot_sim.design.model import InvalidValueError, Model, fold, quote, setting
 from vrobot_sim.design.robot import RobotSpec
 from vrobot_sim.design.stored_meshes import StoredMeshes
-from vrobot_sim.design.text import is_xml, line_at, path_from, read_text
+from vrobot_sim.design.text import is_xml, line_at, not_xml, path_from, read_text
 from vrobot_sim.design.units import Quantity
 from vrobot_sim.design.urdf.notes import Imported
 from vrobot_sim.design.urdf.options import UrdfOptions
@@ -216,6 +216,8 @@ def _from_file(path: Path, kind: str | None) -> Document:
         raise FileError(
             Mistake(f"this file is XML. {wanted}: URDF is read only as a robot, and SDF not at all.", label)
         )
+    if path.suffix.lower() in (".urdf", ".xacro"):
+        raise FileError(not_xml(text, path))
     if found := _BARE_COLOR.search(text):
         cause = f'YAML takes {found[1]} for a comment. Put it in quotes: "{found[1]}".'
         raise FileError(Mistake(cause, label, line_at(text, found.start(1))))

@@ -10,7 +10,7 @@ from vrobot_sim.design.joints import ContinuousJoint, FixedJoint, MovingJoint, P
 from vrobot_sim.design.model import ByType, InvalidValueError, Model, fold, setting
 from vrobot_sim.design.names import ExactName
 from vrobot_sim.design.shapes import Box, Mesh, Shape
-from vrobot_sim.design.units import ANGLE, Length, Quantity, Size
+from vrobot_sim.design.units import ANGLE, Position, Quantity, Size
 from vrobot_sim.design.values import Name
 
 JointSpec = Annotated[
@@ -30,7 +30,7 @@ class Wheel(Model):
         "left and rear right wheels, and 45 for the others.",
         None,
     )
-    offset: Length = setting("How far along its joint's axis the middle of its tread is.", 0)
+    offset: Position = setting("Where the middle of its tread is, from the joint. It lies on the axle.", [0, 0, 0])
     max_tilt: Annotated[float, Quantity(ANGLE, least=0, most=30)] = setting(
         "How far its axle may be off true. It rolls as if it were true.", 1
     )

@@ -70,6 +70,11 @@ def is_xml(text: str) -> bool:
     return _XML.match(text) is not None
 
 
+def not_xml(text: str, path: Path) -> Mistake:
+    found = f"it starts with {text.split(maxsplit=1)[0][:40]!r}" if text.strip() else "the file is empty"
+    return Mistake(f"{found}. A URDF or xacro file starts with <?xml or <robot.", str(path))
+
+
 def path_from(file: Path | None, name: str) -> Path:
     """Return the path that a file names, with either kind of slash. Python data names paths from the working folder."""
     return (file.parent if file else Path()) / os.path.expanduser(name.strip().replace("\\", "/"))

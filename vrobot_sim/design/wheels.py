@@ -119,7 +119,7 @@ def _place(links: Sequence[Link], poses: Sequence[Transform], index: int) -> Pla
         )
     radius = part.wheel_radius if omni else math.copysign(part.wheel_radius, y)
     axle = (x / math.hypot(x, y), y / math.hypot(x, y)) if omni else (0.0, 1.0)
-    place_x, place_y = (poses[index][:2, 3] + np.multiply((x, y), part.wheel.offset)).tolist()
+    place_x, place_y = (poses[index][:2] @ (*part.wheel.offset, 1.0)).tolist()
     return PlacedWheel(index, place_x, place_y, radius, axle, part.wheel, _steering_of(links, poses, index))
 
 

@@ -77,6 +77,8 @@ class DriveFinder:
             return Drive()
         drive = Drive(wheels, driven, not_steering=under_all)
         self._orient(drive, may_reverse)
+        if not drive.driven:
+            return Drive()
         self._steer(drive, list(dict.fromkeys(joint for wheel in drive.wheels for joint in swivels[wheel][:1])))
         drive.not_steering += [
             joint for wheel in drive.wheels for joint in swivels[wheel] if joint not in drive.steering

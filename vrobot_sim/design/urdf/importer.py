@@ -42,7 +42,7 @@ def import_urdf(path: Path, text: str, options: UrdfOptions, apply_acceleration_
     finder = WheelFinder(skeleton, geometry, skeleton.from_root(anchor), notes)
     drive = DriveFinder(source, skeleton, finder, stated, interfaces).find(may_reverse=anchor != BASE_FOOTPRINT)
     floor = min((wheel.bottom for wheel in drive.driven), default=None)
-    if floor is None and stated:
+    if floor is None and (stated := stated or finder.fixed_wheels()):
         floor = lowest if math.isfinite(lowest := finder.lowest(list(skeleton.links))) else 0.0
     standing = stand(skeleton, floor, drive.heading, notes)
     parts = PartMaker(standing, drive, interfaces, stated.most_steering if stated else None).make(geometry, notes)
@@ -58,7 +58,7 @@ def import_urdf(path: Path, text: str, options: UrdfOptions, apply_acceleration_
     if floor is None:
         notes.add("guessed", "It has no wheels, so its base is fixed. Its joints obey joint_commands.")
     elif stated and not drive.driven:
-        notes.add("guessed", f"It has no wheels for {stated.source} to drive, and gets unseen ones.")
+        notes.add("guessed", f"It has no wheels that turn, and gets unseen ones for {stated.source}.")
         half_track = stated.separation * 500 if stated.separation else max(abs(y) for _, y in footprint or [[0, 100]])
         parts += stand_in_wheels(stated.kind, half_track, {*skeleton.links, *skeleton.joints})
 

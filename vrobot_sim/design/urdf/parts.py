@@ -19,7 +19,7 @@ from vrobot_sim.design.values import DIGITAL_PORTS
 
 _USUAL_RIM_SPEED, _FASTEST_RIM_SPEED = 2.0, 100.0
 _USUAL_STEERING = math.radians(35)
-_LEAST_LIKELY_RIM_SPEED = 0.1
+_LEAST_LIKELY_RIM_SPEED = 0.05
 _AXES = {(1, 0, 0): "+x", (-1, 0, 0): "-x", (0, 1, 0): "+y", (0, -1, 0): "-y", (0, 0, 1): "+z", (0, 0, -1): "-z"}
 
 
@@ -106,14 +106,18 @@ class PartMaker:
             if stated is None and joint.mimic is None:
                 notes.add("guessed", "With no velocity limit, these have the usual top speed: {}.", joint.name)
             return stated
+        usual = f"these roll at up to {_USUAL_RIM_SPEED:g} m/s: {{}}."
         if stated is None or stated * wheel.radius > _FASTEST_RIM_SPEED:
+            notes.add("guessed", f"With no velocity limit, {usual}", joint.name)
+        elif (rim_speed := stated * wheel.radius) < _LEAST_LIKELY_RIM_SPEED:
             notes.add(
-                "guessed", f"With no velocity limit, these roll at up to {_USUAL_RIM_SPEED:g} m/s: {{}}.", joint.name
+                "warning",
+                f"A velocity limit of only {rim_speed:.2g} m/s is taken for a placeholder, so {usual}",
+                joint.name,
             )
-            return math.radians(round(math.degrees(_USUAL_RIM_SPEED / wheel.radius) + 0.5))
-        if (rim_speed := stated * wheel.radius) < _LEAST_LIKELY_RIM_SPEED:
-            notes.add("warning", f"Their velocity limit holds these wheels to {rim_speed:.2g} m/s: {{}}.", joint.name)
-        return stated
+        else:
+            return stated
+        return math.radians(math.ceil(math.degrees(_USUAL_RIM_SPEED / wheel.radius)))
 
     def _mimic(self, joint: Joint) -> Data | None:
         if joint.mimic is None:

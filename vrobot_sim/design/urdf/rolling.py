@@ -83,6 +83,15 @@ class WheelFinder:
         carries_it = self.lowest(list(self._skeleton.links)) >= lowest.bottom - lowest.radius / 4
         return standing if carries_it else []
 
+    def fixed_wheels(self) -> StatedDrive | None:
+        """Return a drive for wheels that are only drawn, as in files for robots that report no joint states."""
+        body = self._skeleton.fixed_to(self._skeleton.root)[1:]
+        joints = [joint for joint in map(self._skeleton.above.__getitem__, body) if not is_caster(joint)]
+        sides = [float(self.place_of(joint)[1]) for joint in joints if _is_called_wheel(joint)]
+        if not sides or not min(sides) < 0 < max(sides):
+            return None
+        return StatedDrive("its fixed wheels", "differential", separation=max(sides) - min(sides))
+
     def _candidates(self, stated: StatedDrive | None) -> Iterator[Wheel]:
         rollers: set[Joint] = set()
         for joint in self._skeleton.above.values():

@@ -97,7 +97,7 @@ class SensorTag:
         noise = self._number("ray lidar", "noise", "stddev") or self._source.number(
             child(self._plugin, "gaussian_noise")
         )
-        settings = {"type": "lidar", "beams": round(beams), **ends, **_ranges(near or 0.0, far)}
+        settings = {"type": "lidar", "beams": round(beams), **ends, **self._ranges(near or 0.0, far or 12.0)}
         return Reading(given(settings | {"noise": length(abs(noise)) if noise else None}), {"scan": topics})
 
     def _camera(self) -> Reading:
@@ -109,8 +109,8 @@ class SensorTag:
             )
         settings = {
             "type": "camera",
-            "width": round(min(self._number("camera", "image", "width") or 320, 1e9)),
-            "height": round(min(self._number("camera", "image", "height") or 240, 1e9)),
+            "width": round(self._number("camera", "image", "width") or 320),
+            "height": round(self._number("camera", "image", "height") or 240),
             "fov": angle(fov) if fov <= _WIDEST_VIEW else 170,
         }
         if any(child(self._element, "camera", key) is not None for key in ("noise", "distortion")):
@@ -126,7 +126,7 @@ class SensorTag:
                     ("max_depth point_cloud_cutoff_max", "far"),
                 )
             )
-            settings |= {"depth": True, **_ranges(near or 0.1, far or 100.0)}
+            settings |= {"depth": True, **self._ranges(near or 0.1, far or 100.0)}
         topics = self._gz_camera_topics() if self._plugin is None else self._classic_camera_topics(deep)
         return Reading(settings, {key: names for key, names in topics.items() if deep or "depth" not in key})
 
@@ -168,6 +168,10 @@ class SensorTag:
         }
         return Reading(given(settings), {"imu": self._named("topic_name", "~/out")})
 
-
-def _ranges(near: float, far: float | None) -> Data:
-    return {"min_range": length(max(near, 0.0))} | ({"max_range": length(min(far, 1e5))} if far else {})
+    def _ranges(self, near: float, far: float) -> Data:
+        near, far = max(near, 0.0), min(far, 1e5)
+        if near >= far:
+            raise self._source.error(
+                self._element, f"its range runs from {near:g} m to {far:g} m. Make the second larger."
+            )
+        return {"min_range": length(near), "max_range": length(far)}

@@ -29,6 +29,7 @@ class SensorMaker:
     def __init__(self, source: Source, skeleton: Skeleton, standing: Standing, topics: TopicNames) -> None:
         self._source, self._skeleton, self._topics = source, skeleton, topics
         self._links = [joint.child for joint in standing.joints if joint.child not in standing.renamed]
+        self._base = next(iter(self._links), "")
         self._names = set(skeleton.links)
         self._frames = set(skeleton.links) | {"map", "odom", "world", "base_link", "base_footprint"}
         self.plugins: list[Element] = []
@@ -39,7 +40,7 @@ class SensorMaker:
             device
             for tag in self._source.root.iterfind("gazebo")
             for element in children(tag, "sensor")
-            if (device := self._from_tag(SensorTag(self._source, element), tag.get("reference", self._links[0])))
+            if (device := self._from_tag(SensorTag(self._source, element), tag.get("reference", self._base)))
         ]
         devices += self._imus_in_plugins()
         return devices + list(self._untagged_lidars([each["part"] for each in devices if each["type"] == "lidar"]))

@@ -13,7 +13,7 @@ from transforms3d.euler import quat2euler
 
 from vrobot_sim.design.links import Triple
 from vrobot_sim.design.mistakes import FileError, Mistake
-from vrobot_sim.design.text import is_xml
+from vrobot_sim.design.text import is_xml, not_xml
 from vrobot_sim.design.units import tidy
 from vrobot_sim.design.urdf.expansion import expand, is_xacro
 from vrobot_sim.design.urdf.notes import Notes
@@ -23,6 +23,8 @@ from vrobot_sim.design.urdf.xml_text import parse_xml
 
 ZERO: Triple = (0.0, 0.0, 0.0)
 
+_LARGEST = 1e8
+"""Anything beyond this, as far as inf, means no more than "very large"."""
 _DECIMAL_COMMA = re.compile(r"\d,\d")
 _CONTAINERS = ("robot", "link", "joint", "visual", "collision", "geometry", "material", "inertial", "ros2_control")
 _NAMING = ("name", "link", "joint", "reference")
@@ -64,7 +66,7 @@ class Source:
             raise self.error(element, f"{what} has something in it that is not a number.")
         if key is not None and words != given.split():
             element.set(key, " ".join(words))  # so that other readers of the description take it too
-        return values
+        return tuple(min(max(value, -_LARGEST), _LARGEST) for value in values)
 
     def number(self, element: Element | None, key: str | None = None) -> float | None:
         values = None if element is None else self.numbers(element, key, [1])
@@ -89,7 +91,7 @@ def read_source(path: Path, text: str, options: UrdfOptions) -> Source:
     notes, whole_path = Notes(), Path(os.path.realpath(path.parent), path.name)
     packages = Packages(whole_path, options.package_paths, notes)
     if not is_xml(text):
-        raise FileError(Mistake("this is not XML. A URDF or xacro file starts with <robot>.", str(path)))
+        raise FileError(not_xml(text, path))
     root = parse_xml(text, path)
     if root.tag.casefold() != "robot":
         found = "SDF, which vrobot does not read" if root.tag in ("sdf", "model") else f"XML with a <{root.tag}>"

@@ -35,7 +35,8 @@ def anchor_of(skeleton: Skeleton) -> str:
 def stand(skeleton: Skeleton, floor: float | None, heading: float, notes: Notes) -> Standing:
     """`floor` is the height of the floor, and `heading` the bearing of the front, in the anchor's frame."""
     anchor, root = anchor_of(skeleton), skeleton.root
-    lift = 0.0 if floor is None or abs(floor) < 1e-6 else round(-floor, 9)
+    near_enough = 5e-4 if anchor == BASE_FOOTPRINT else 1e-9
+    lift = 0.0 if floor is None or abs(floor) < near_enough else round(-floor, 9)
     if floor is None and root in OUTSIDE_FRAMES:
         lift = float(skeleton.poses[anchor][2, 3])
     place, turn = (0.0, 0.0, lift), (0.0, 0.0, 0.0 - heading)
