@@ -132,10 +132,8 @@ class PartMaker:
         tilt = math.degrees(math.acos(min(abs(axle) if kind == "omni" else abs(axle.imag), 1.0)))
         is_driven = wheel.joint.name in self._ports
         settings = {"type": kind if kind != "plain" and is_driven else None, "radius": length(wheel.radius)}
-        return given(
-            settings
-            | {"offset": length(wheel.offset) or None, "max_tilt": math.ceil(tilt + 0.1) if tilt > 0.9 else None}
-        )
+        settings |= placement((wheel.offset * part for part in wheel.joint.axis), (), "offset")
+        return given(settings | {"max_tilt": math.ceil(tilt + 0.1) if tilt > 0.9 else None})
 
     def _motor(self, wheel: Wheel) -> Data | None:
         """As on the rover, the highest position turns a left wheel forwards and a right wheel backwards."""
