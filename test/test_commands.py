@@ -90,7 +90,8 @@ def test_after_a_day_every_message_of_a_step_has_the_same_stamp_and_tf_comes_fir
     messages = decoded(Feed(sim, 50).due(lambda _: True))
     assert list(messages)[:2] == ["/clock", "tf"]
     assert {"scan", "camera/image_raw", "odom"} <= set(messages)
-    del messages["/world/markers"]  # They have no stamp.
+    for unstamped in ("/world/markers", "sonar/target", "bumper/pressed", "led/brightness"):
+        del messages[unstamped]
     assert {stamp_of(message) for message in messages.values()} == {86_400 * 10**9}
 
 

@@ -151,7 +151,9 @@ def test_a_folder_and_a_missing_file_are_told_apart(path):
 
 
 def test_a_template_of_the_other_kind_is_sent_to_its_place():
-    with pytest.raises(DesignError, match=r"'Room' is a world, not a robot\..* --world room .*from: arm, empty, mecanum, rover"):
+    with pytest.raises(
+        DesignError, match=r"'Room' is a world, not a robot\..* --world room .*from: arm, empty, mecanum, rover"
+    ):
         read_design("Room", {}, "robot")
     with pytest.raises(DesignError, match=r"'rover' is a robot, not a world\..* vrobot run rover\..*from: .*room"):
         read_design("rover", {}, "world")

@@ -10,7 +10,7 @@ from PIL import Image
 
 from builders import FOOTPRINT, box, cart, load
 from oracles import pose_after, world_from_base
-from vrobot_sim import CommandError
+from vrobot_sim import CommandError, DesignError
 
 WALL, UNKNOWN, FREE = 0, 205, 254
 CELL = 0.1
@@ -155,3 +155,22 @@ def test_obstacles_come_and_go_on_top_of_a_map(world):
     assert sim.robot.get_lidar_scan()[180] == pytest.approx(1.9)
     sim.world.remove_obstacle("Crate")
     assert sim.robot.get_lidar_scan()[180] == pytest.approx(4)
+
+
+def test_a_robot_that_is_added_with_no_pose_gets_a_clear_place_on_a_map_in_utm_coordinates(world, caplog):
+    cells = np.full((30, 30), FREE)
+    cells[0] = cells[:, 0] = WALL
+    sim = load(cart(), world(cells, (500_000, 4_000_000, 0)))
+    assert "It starts at (500000.35, 4000000.35)" in caplog.text
+    x, y, _ = sim.add_robot("rover").get_pose()
+    assert 2 * FOOTPRINT <= math.dist((x, y), sim.robot.get_pose()[:2]) < 0.4
+    sim.robot.set_pose(500_002, 4_000_002, math.pi)
+    sim.robot.drive(0.5)
+    sim.run(10)
+    assert sim.robot.get_x() == pytest.approx(500_000.1 + FOOTPRINT, abs=1e-6, rel=0)
+
+
+def test_a_robot_a_thousand_times_too_large_is_told_so(world):
+    giant = cart(footprint=[["200 m", 0], ["-100 m", "100 m"], ["-100 m", "-100 m"]])
+    with pytest.raises(DesignError, match="It is 400 m across"):
+        load(giant, world(speckled()))

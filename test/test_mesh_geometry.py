@@ -225,3 +225,16 @@ def test_a_mesh_can_be_added_moved_and_removed_while_it_runs(obstacle):
     assert sim.robot.get_distance("Eye") == pytest.approx(3.25)
     sim.reset()
     assert sim.robot.get_distance("Eye") == -1
+
+
+def test_a_place_within_a_shell_is_refused_though_another_shell_floats_in_it(obstacle):
+    nested = trimesh.util.concatenate([block((2, 2, 2), (0, 0, 1)), block((1, 1, 0.5), (0, 0, 1))])
+    with pytest.raises(CommandError, match="inside the obstacle"):
+        among(obstacle(nested)).robot.set_pose(2, 0)
+
+
+def test_a_start_in_a_buildings_floor_slab_gets_the_offset_that_sinks_it(obstacle):
+    slab = obstacle(block((18, 18, 0.02), (0, 0, 0.01)), (1000, 0), heading=30)
+    with pytest.raises(DesignError, match=r"20 mm high, lower it, as by offset: \[0, 0, -20\]"):
+        among(slab)
+    assert among(slab | {"offset": [0, 0, -20]}).robot.get_x() == 0

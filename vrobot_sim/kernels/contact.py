@@ -5,11 +5,8 @@ import math
 from vrobot_sim.kernels.compiling import helper, inlined, kernel
 from vrobot_sim.kernels.grid import around, find_bodies, find_outlines, refile_body
 from vrobot_sim.kernels.mesh_contact import encloses, meet_tree
-from vrobot_sim.kernels.outlines import Placed, Twist, arc, first_touch, placed, placed_at, separation
+from vrobot_sim.kernels.outlines import MOST_OVERLAP, Placed, Twist, arc, first_touch, placed, placed_at, separation
 from vrobot_sim.kernels.records import ACTOR, OBSTACLE, PIECE, ROBOT, Record, Scene
-
-_MOST_OVERLAP = 1e-6
-"""A footprint that only touches something, as one that was stopped by it does, is not inside it."""
 
 
 @helper
@@ -109,7 +106,7 @@ def find_overlap(scene: Scene, index: int, x: float, y: float, yaw: float) -> tu
         other = _blocker(scene, found, fixed_end)
         if walks and scene.bodies[scene.found[found]]["category"] == ACTOR:
             continue
-        if other["bound"] == 0 or separation(scene.corners, there, placed(other))[0] >= -_MOST_OVERLAP:
+        if other["bound"] == 0 or separation(scene.corners, there, placed(other))[0] >= -MOST_OVERLAP:
             continue
         if found >= fixed_end:
             return -1, scene.found[found]
@@ -121,4 +118,4 @@ def find_overlap(scene: Scene, index: int, x: float, y: float, yaw: float) -> tu
 @helper
 def _is_in_tree(scene: Scene, solid: Record, body: Record, there: Placed) -> bool:
     gap = meet_tree(scene, solid, body, there, (0.0, 0.0, 0.0), 0.0)[3]
-    return gap < -_MOST_OVERLAP or encloses(scene, solid, there[0], there[1], body["height"])
+    return gap < -MOST_OVERLAP or encloses(scene, solid, there[0], there[1], body["height"])

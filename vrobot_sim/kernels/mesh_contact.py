@@ -3,8 +3,8 @@
 import math
 
 from vrobot_sim.kernels.compiling import helper
-from vrobot_sim.kernels.mesh_rays import hit_tree
-from vrobot_sim.kernels.outlines import Placed, Twist, first_touch, separation
+from vrobot_sim.kernels.mesh_rays import shells_around
+from vrobot_sim.kernels.outlines import MOST_OVERLAP, Placed, Twist, first_touch, separation
 from vrobot_sim.kernels.records import MAP, SPARE_CORNERS, Floats, Record, Records, Scene
 from vrobot_sim.kernels.trees import box_of, corners_of, next_node, tree_of
 from vrobot_sim.kernels.vectors import Corners, Vector, blend, cross, minus, offset_from, unturn
@@ -18,14 +18,17 @@ Meeting = tuple[float, float, float, float]
 
 @helper
 def meet_tree(scene: Scene, solid: Record, body: Record, here: Placed, twist: Twist, limit: float) -> Meeting:
-    """Try a fraction of a twist, at most `limit`, from a place. The solid must stand upright."""
+    """Try a fraction of a twist, at most `limit`, from a place. The solid must stand upright.
+
+    With a limit of 0 it ends at the first leaf that the body is inside of.
+    """
     nodes, triangles = tree_of(scene, solid)
     pose, spare = solid["pose"], scene.corners[len(scene.corners) - SPARE_CORNERS :]
     eye = unturn(pose, offset_from(pose, (here[0], here[1], 0.0)))
     heights = eye[2] + min(SILL, body["height"] / 2), eye[2] + body["height"]
     bound, way = body["footprint"]["bound"], math.sqrt(twist[0] ** 2 + twist[1] ** 2)
     index, meeting = 0, (limit, 0.0, 0.0, math.inf)
-    while index >= 0:
+    while index >= 0 and (limit > 0 or meeting[3] >= -MOST_OVERLAP):
         node = nodes[index]
         centre, half = box_of(node)
         x, y = max(abs(eye[0] - centre[0]) - half[0], 0.0), max(abs(eye[1] - centre[1]) - half[1], 0.0)
@@ -47,7 +50,7 @@ def meet_tree(scene: Scene, solid: Record, body: Record, here: Placed, twist: Tw
 def encloses(scene: Scene, solid: Record, x: float, y: float, height: float) -> bool:
     """Return whether a body stands within the volume of a closed mesh."""
     foot = unturn(solid["pose"], offset_from(solid["pose"], (x, y, min(SILL, height / 2) + 1e-9)))
-    return bool(solid["closed"] and hit_tree(scene, solid, foot, (0.0, 0.0, 1.0), math.inf)[1])
+    return bool(solid["closed"] and shells_around(scene, solid, foot) > 0)
 
 
 @helper

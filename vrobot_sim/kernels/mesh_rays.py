@@ -10,6 +10,8 @@ from vrobot_sim.kernels.trees import box_of, corners_of, next_node, tree_of
 from vrobot_sim.kernels.vectors import Corners, Plane, Vector, blend, cross, dot, minus, moved_to
 
 _IN_PLANE = 1e-9
+_ASKEW = (0.01 / math.e, 0.01 / math.pi, 1.0)
+"""Upwards, but along no line that a designer draws, since an edge would count twice."""
 
 
 @helper
@@ -51,10 +53,10 @@ def _cast_at_triangle(corners: Corners, plane: Plane, runs: Runs, beams: Floats,
 
 
 @helper
-def hit_tree(scene: Scene, solid: Record, origin: Vector, direction: Vector, most: float) -> tuple[float, bool]:
-    """Return the distance along one ray, or inf if that is over `most`, and whether it meets a triangle from behind."""
+def hit_tree(scene: Scene, solid: Record, origin: Vector, direction: Vector, most: float) -> float:
+    """Return the distance along one ray. Over `most` it may be inf."""
     nodes, triangles = tree_of(scene, solid)
-    index, nearest, from_behind = 0, math.inf, False
+    index, nearest = 0, math.inf
     while index >= 0:
         node = nodes[index]
         centre, half = box_of(node)
@@ -64,9 +66,23 @@ def hit_tree(scene: Scene, solid: Record, origin: Vector, direction: Vector, mos
             nearest = distance
         elif meets:
             for triangle in range(node["first"], node["first"] + node["count"]):
-                a, b, c = corners = corners_of(triangles[triangle])
-                distance = hit_triangle(origin, direction, corners)
-                if distance < nearest:
-                    nearest, from_behind = distance, dot(cross(minus(b, a), minus(c, a)), direction) > 0
+                nearest = min(nearest, hit_triangle(origin, direction, corners_of(triangles[triangle])))
         index = next_node(nodes, index, meets, origin)
-    return nearest, from_behind
+    return nearest
+
+
+@helper
+def shells_around(scene: Scene, solid: Record, point: Vector) -> int:
+    """Return how many more times a ray from a point leaves a closed mesh than it enters."""
+    nodes, triangles = tree_of(scene, solid)
+    index, count = 0, 0
+    while index >= 0:
+        node = nodes[index]
+        centre, half = box_of(node)
+        meets = hit_box(minus(point, centre), _ASKEW, half) < math.inf
+        for triangle in range(node["first"], node["first"] + node["count"] * meets):
+            a, b, c = corners = corners_of(triangles[triangle])
+            if hit_triangle(point, _ASKEW, corners) < math.inf:
+                count += 1 if dot(cross(minus(b, a), minus(c, a)), _ASKEW) > 0 else -1
+        index = next_node(nodes, index, meets, point)
+    return count

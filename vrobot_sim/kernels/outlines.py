@@ -18,6 +18,8 @@ _Line = tuple[float, float, float]
 _Spin = tuple[float, float, float, float, float]
 """A rigid motion in the world: a point, its velocity, and the rate of turn."""
 
+MOST_OVERLAP = 1e-6
+"""A footprint that only touches something, as one that was stopped by it does, is not inside it."""
 _SKIN = 1e-9
 """The gap that is left at a contact, so that rounding never leaves a body inside something."""
 _ON_THE_LINE = 1e-7

@@ -82,7 +82,7 @@ def _touch(scene: Scene, probe: Probe, solid: Record, most: float, radius: float
         return math.inf
     own, half = seen_from(pose, plane), half_size(solid)
     if solid["shape"] >= MESH and shape == RAY:
-        return hit_tree(scene, solid, own[0], out_of(own, size), most)[0]
+        return hit_tree(scene, solid, own[0], out_of(own, size), most)
     if solid["shape"] >= MESH:
         return _grow_in_tree(scene, (shape, size, own), solid, most)
     if shape == RAY:

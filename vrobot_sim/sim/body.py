@@ -21,6 +21,11 @@ class Pose(NamedTuple):
     yaw: float
 
 
+def show_place(pose: Pose) -> str:
+    """Write a position with digits enough for a map in UTM coordinates."""
+    return f"({round(pose.x, 6) + 0.0:.11g}, {round(pose.y, 6) + 0.0:.11g})"
+
+
 def beside(pose: Pose, ahead: float, left: float) -> Pose:
     """Return the pose that is so far ahead of another and to its left."""
     cos, sin = math.cos(pose.yaw), math.sin(pose.yaw)

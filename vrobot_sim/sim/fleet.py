@@ -53,21 +53,29 @@ class Fleet:
             check_start(self._context.stage, rig.body, world, entrant.place)
         self.lineup = lineup
 
-    def add(self, entrant: Entrant) -> None:
-        """Bring in one more robot. It always has a namespace, so that no topic of the others changes."""
+    def add(self, entrant: Entrant, *, may_move: bool) -> None:
+        """Bring in one more robot. It always has a namespace, so that no topic of the others changes.
+
+        With `may_move`, a start that is not free on a map gives way to the nearest that is.
+        """
         if entrant.name in self.rigs:
             other = free_name(entrant.name, self.rigs)
             raise CommandError(f"There is a robot named {entrant.name!r} already. Choose another, such as {other!r}.")
         if (entrant.first_board or 0) > MOST_BOARDS:
             raise CommandError(f"first_board is too large. The most is {MOST_BOARDS}.")
         body = robot_body(entrant.spec, f"the robot {entrant.name!r}")
-        self._context.stage.add(body, entrant.start)
+        stage = self._context.stage
+        stage.rebuild(stage.scenery, [*stage.bodies, body])
+        stage.put(body, entrant.start)
+        if may_move and settle_on_map(self._context, body):
+            entrant = entrant._replace(start=body.pose)
         bare = [ros_name(device) for rig in self.rigs.values() if not rig.namespace for device in rig.devices]
         names = RosNames([*_RESERVED_NAMESPACES, *bare, *(rig.namespace for rig in self.rigs.values())])
         try:
+            stage.move(body, entrant.start)
             self.rigs[entrant.name] = Rig(entrant, names.claim(entrant.name), body, self._context)
-        except DesignError:
-            self._context.stage.remove(body)
+        except (CommandError, DesignError):
+            stage.remove(body)
             raise
         self._as_lined_up, self.revision = False, self.revision + 1
 

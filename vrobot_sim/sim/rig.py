@@ -7,7 +7,7 @@ from vrobot_sim.design.device import DeviceSpec
 from vrobot_sim.design.joints import MovingJoint
 from vrobot_sim.design.parts import Part
 from vrobot_sim.errors import CommandError, DesignError, UnknownNameError, suggest
-from vrobot_sim.sim.body import Body, Pose
+from vrobot_sim.sim.body import Body, Pose, show_place
 from vrobot_sim.sim.checks import as_designed, look_up
 from vrobot_sim.sim.context import Context
 from vrobot_sim.sim.devices import device_type
@@ -123,7 +123,7 @@ class Rig:
             return self.start
         if (clear := stage.nearest_clear_pose(self.body, self.start)) is None:
             raise CommandError(f"{self.name!r} cannot go back: {obstruction} is at its start, with no room near it.")
-        message = f"{self.name!r} was reset to ({clear.x:g}, {clear.y:g}), because {obstruction} is at its start."
+        message = f"{self.name!r} was reset to {show_place(clear)}, because {obstruction} is at its start."
         self.context.warnings.once(("start taken", self.name), message)
         return clear
 

@@ -133,7 +133,7 @@ class Simulation:
             raise CommandError(f"name: {error}") from None
         first_board = None if first_board is None else whole(first_board, "first_board")
         entrant = Entrant(name, loaded.robot, self._start if pose is None else as_pose(pose), first_board)
-        self._fleet.add(entrant)
+        self._fleet.add(entrant, may_move=pose is None)
         self._warn_about([replace(loaded, world=None)], [entrant], options)
         check_within_walls(self._context, self._rigs[name].body)
         return self._robots[name]

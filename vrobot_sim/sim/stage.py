@@ -13,7 +13,7 @@ from vrobot_sim.kernels.contact import find_overlap
 from vrobot_sim.kernels.frames import copy_frame_pose
 from vrobot_sim.kernels.grid import refile_bodies
 from vrobot_sim.kernels.records import Records, Scene
-from vrobot_sim.sim.body import Body, Pose
+from vrobot_sim.sim.body import Body, Pose, show_place
 from vrobot_sim.sim.free_space import free_places
 from vrobot_sim.sim.geometry import join, place_outline
 from vrobot_sim.sim.scenery import Scenery
@@ -93,8 +93,8 @@ class Stage:
         """Set a body down, unless it would be inside something. It keeps its speed."""
         if obstruction := self.obstruction(body, pose):
             clear = self.nearest_clear_pose(body, pose)
-            hint = f" A clear place nearby is ({clear.x:g}, {clear.y:g})." if clear else ""
-            raise CommandError(f"At ({pose.x:g}, {pose.y:g}) {body.label} would be inside {obstruction}.{hint}")
+            hint = f" A clear place nearby is {show_place(clear)}." if clear else ""
+            raise CommandError(f"At {show_place(pose)} {body.label} would be inside {obstruction}.{hint}")
         self._place(body, pose)
 
     def put(self, body: Body, pose: Pose) -> None:
@@ -123,8 +123,13 @@ class Stage:
     def is_on_floor(self, pose: Pose) -> bool:
         return self.scenery.floor.holds(pose)
 
+    def outgrows_floor(self, body: Body) -> bool:
+        return bool(body.record["footprint"]["bound"] > math.hypot(*self.scenery.floor.size))
+
     def clear_poses(self, body: Body, pose: Pose, step: float = _SEARCH_STEP) -> Iterator[Pose]:
         """Search outwards from a pose for those on the floor where a body is inside nothing."""
+        if self.outgrows_floor(body):
+            return iter(())
         places: Iterator[Pose] = filter(self.is_on_floor, _spiral(pose, step))
         if self.scenery.map is not None and body.record["category"] == records.ROBOT:
             places = chain(free_places(self.scenery.map.occupancy, pose, body.record["footprint"]["bound"]), places)

@@ -11,7 +11,7 @@ from vrobot_sim.design.obstacles import Obstacle as ObstacleSpec
 from vrobot_sim.design.world import WorldSpec
 from vrobot_sim.errors import CommandError
 from vrobot_sim.sim.actors import Walker, make_walker
-from vrobot_sim.sim.body import Body, Pose
+from vrobot_sim.sim.body import Body, Pose, show_place
 from vrobot_sim.sim.checks import look_up
 from vrobot_sim.sim.context import Context
 from vrobot_sim.sim.fixtures import Fixture, obstacle_fixture
@@ -165,8 +165,8 @@ class World:
         for body in stage.bodies:
             if stage.obstruction(body, body.pose) == fixture.label:
                 stage.rebuild(before, stage.bodies)
-                x, y, _ = fixture.pose
-                raise CommandError(f"At ({x:g}, {y:g}) {fixture.label} would stand on {body.label}. Move that first.")
+                place = show_place(fixture.pose)
+                raise CommandError(f"At {place} {fixture.label} would stand on {body.label}. Move that first.")
         check_within_walls(self._context, fixture)
 
     def _renew(self, robots: Sequence[Body]) -> None:
