@@ -15,7 +15,8 @@ from rclpy.signals import SignalHandlerOptions
 from vrobot_sim.errors import RosError
 
 _LONGEST_SPIN = 0.1
-_SHUTDOWN_PATIENCE = 0.5
+_SHUTDOWN_PATIENCE = 5.0
+"""A thread that is still inside rclpy when Python exits aborts the process."""
 
 
 def interface(type_name: str) -> Any:
