@@ -1,6 +1,7 @@
 """Assemblies: their geometry against reflection matrices, their names, their wiring and their files."""
 
 import json
+import math
 import re
 from itertools import product
 from pathlib import Path
@@ -15,10 +16,12 @@ from mechanisms import mistake_in, read_urdf, robot_of, servo
 from oracles import placement, pose_after
 from vrobot_sim import Simulation
 from vrobot_sim.design.device import DeviceSpec
+from vrobot_sim.design.files import read_design
 from vrobot_sim.design.model import Model, setting
 from vrobot_sim.design.units import Position, Size
 from vrobot_sim.design.values import AnalogPort, Axis, BoardNumber, DigitalPort, Name
 from vrobot_sim.errors import DesignError
+from vrobot_sim.sim.devices import device_specs
 
 MIRROR = np.diag([1.0, -1, 1, 1])
 FREEDOMS = {"fixed": [], "ball": [" roll", " pitch", " yaw"], "piston": [" slide", " turn"]}
@@ -332,3 +335,11 @@ def test_the_designs_in_the_manual_load(tmp_path):
     for text, joint, position in ((head, "Probe slide", 0), (rack, "Rack", 18), (cart, "Right Wheel", 0)):
         (tmp_path / "robot.yaml").write_text(text)
         assert Simulation.load(tmp_path / "robot.yaml").robot.get_joint(joint) == position
+
+
+def test_a_mirrored_lidar_sweeps_the_mirrored_sector():
+    head = {"devices": [{"name": "Eye", "type": "lidar", "min_angle": -10, "max_angle": 90, "beams": 11}]}
+    uses = [{"name": "Left", "use": head}, {"name": "Right", "use": head, "mirror": True}]
+    left, right = read_design({"robot": {"assemblies": uses}}, device_specs()).robot.tree.devices
+    assert left.layout == pytest.approx((math.radians(-10), math.radians(10)))
+    assert right.layout == pytest.approx((math.radians(-90), math.radians(10)))

@@ -14,8 +14,9 @@ import yaml
 import yourdfpy
 from PIL import Image
 
+import urdfs
 from isolation import unavailable
-from mesh_samples import WEDGE, binary_stl, collada, facets, write
+from mesh_samples import WEDGE, binary_stl, collada, facets, obj, write
 from samples import BURGER, LINOROBOT, SO100, sample
 from vrobot_sim.cli import main
 from vrobot_sim.design.files import read_design
@@ -297,3 +298,52 @@ def test_a_write_that_fails_leaves_the_old_files(convert, tmp_path):
     command = [sys.executable, "-B", "-c", code, "convert", "yard", "m.yaml", "--force"]
     assert "cannot be written" in subprocess.run(command, capture_output=True, text=True, check=False).stderr
     assert everything(tmp_path) == before
+
+
+@pytest.mark.parametrize("source", ["bot.xacro", "site.yaml"])
+@pytest.mark.parametrize("target", ["base.urdf", "control.yaml", "sizes.yaml", "skin.png"])
+def test_force_spares_every_file_that_the_input_leads_to(convert, source, target):
+    pieces = (
+        '<xacro:include filename="base.urdf"/>',
+        urdfs.hung(
+            "head", shape='<mesh filename="head.obj" scale="0.001"/>', xyz="${xacro.load_yaml('sizes.yaml').x} 0 0"
+        ),
+        urdfs.gazebo(urdfs.plugin("libgazebo_ros2_control.so", parameters="control.yaml")),
+    )
+    files = {
+        "bot.xacro": urdfs.robot(*pieces, attributes=urdfs.XACRO),
+        "base.urdf": urdfs.cart(),
+        "control.yaml": "controller_manager: {}\n",
+        "sizes.yaml": "x: 0.1\n",
+        "head.obj": f"mtllib head.mtl\nusemtl skin\n{obj()}",
+        "head.mtl": "newmtl skin\nmap_Kd skin.png\n",
+        "r.yaml": "vrobot: 1\nrobot: {urdf: bot.xacro}\n",
+        "site.yaml": "vrobot: 1\nrobot: {}\nworld: {robots: [{use: r.yaml}]}\n",
+    }
+    for name, content in files.items():
+        write(Path(name), content)
+    Image.new("RGB", (1, 1), "red").save("skin.png")
+    before = Path(target).read_bytes()
+    has_no_world = (source, target) == ("bot.xacro", "skin.png")
+    assert ("no world" if has_no_world else "is an input") in convert(source, target, "--force", status=2).err
+    assert Path(target).read_bytes() == before
+
+
+def test_the_topic_of_a_depth_camera_survives_round_trips(convert):
+    convert("rover", "one.urdf")
+    assert "left out" not in convert("one.urdf", "two.urdf").err
+    first, second = (
+        parse(name).findtext("gazebo/sensor[@type='rgbd_camera']/topic") for name in ("one.urdf", "two.urdf")
+    )
+    assert first == second == "camera"
+
+
+def test_an_export_says_what_it_renames_and_leaves_out(convert):
+    claw = urdfs.link("claw") + urdfs.joint("claw", "base_link", "claw", "continuous", axis="0 0 1")
+    drive = urdfs.plugin("libgazebo_ros_diff_drive.so", odometry_topic="odom/raw")
+    wheels = urdfs.wheel("left", 0, 0.15) + urdfs.wheel("right", 0, -0.15, axis="0 -1 0")
+    write(Path("bot.urdf"), urdfs.robot(urdfs.link("base_link", urdfs.BODY), wheels, claw, urdfs.gazebo(drive)))
+    said = convert("bot.urdf", "out.urdf").err
+    assert "renamed: claw to claw_joint." in said
+    assert "left out: odom/raw." in said
+    assert "reverse the axis of right_joint." in said

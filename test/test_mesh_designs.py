@@ -3,6 +3,7 @@
 import base64
 import gzip
 import io
+import re
 import tracemalloc
 from pathlib import Path
 from urllib.parse import unquote, urlparse
@@ -253,3 +254,20 @@ def test_robot_description_names_a_file_that_rviz_shows_rightly(keys, opened, ex
     assert facets(scene.triangles * unit * mesh.scale) == facets(expected)
     if path.suffix == ".dae":
         assert [each.visual.material.main_color[:3].tolist() for each in scene.geometry.values()] == [[255, 51, 0]]
+
+
+@pytest.mark.parametrize("anchor", ["origin", "centre", "bottom"])
+def test_a_part_is_anchored_as_an_obstacle_is(anchor):
+    keys = {"anchor": anchor, "rotation": [100, 20, 30], "offset": [1, 2, 3]}
+    part, (obstacle,) = shape(**keys), world_with(**keys).world.obstacles
+    placed = Rotation.from_euler("xyz", part.rotation).apply(part.triangles.corners.reshape(-1, 3)) + part.offset
+    assert placed == pytest.approx(obstacle.triangles.corners.reshape(-1, 3))
+
+
+@pytest.mark.parametrize("kind", ["robot", "world"])
+@pytest.mark.parametrize("name", ["a.stl", "a.dae"])
+def test_a_mesh_in_place_of_a_design_gets_the_keys_that_use_it(kind, name):
+    with pytest.raises(DesignError, match="this is a mesh") as caught:
+        read_design(name, {}, kind)
+    write(Path("site.yaml"), re.search(r"\{.*\}", str(caught.value))[0])
+    assert read_design("site.yaml", {}).world.obstacles[0].file.name == name

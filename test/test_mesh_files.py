@@ -287,3 +287,27 @@ def test_a_design_without_meshes_never_imports_trimesh():
         "sys.exit('trimesh' in sys.modules)"
     )
     assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0
+
+
+def test_a_mesh_is_read_again_when_a_file_that_it_names_appears_or_changes(tmp_path):
+    path = write(tmp_path / "a.obj", f"mtllib A.MTL\nusemtl paint\n{obj()}")
+    assert read_mesh(path).colors is None
+    write(tmp_path / "a.mtl", "newmtl paint\nKd 1 0 0\n")
+    assert read_mesh(path).colors[0].tolist() == [255, 0, 0]
+    write(tmp_path / "a.mtl", "newmtl paint\nKd 0 0 1.0\n")
+    assert read_mesh(path).colors[0].tolist() == [0, 0, 255]
+    assert read_mesh(path) is read_mesh(path)
+
+
+def test_a_missing_texture_logs_nothing(tmp_path, caplog):
+    image = '<library_images><image id="glow"><init_from>gone.png</init_from></image></library_images>'
+    sampler = (
+        '<newparam sid="surface"><surface type="2D"><init_from>glow</init_from></surface></newparam>'
+        '<newparam sid="sampler"><sampler2D><source>surface</source></sampler2D></newparam>'
+    )
+    text = collada().replace("<library_effects>", f"{image}<library_effects>")
+    text = text.replace("<profile_COMMON>", f"<profile_COMMON>{sampler}")
+    text = text.replace("<lambert>", '<lambert><emission><texture texture="sampler" texcoord="uv"/></emission>')
+    mesh = read_mesh(write(tmp_path / "a.dae", text))
+    assert mesh.colors[0].tolist() == [255, 51, 0]
+    assert not caplog.records

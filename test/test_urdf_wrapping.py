@@ -7,6 +7,7 @@ import sys
 
 import pytest
 
+from mesh_samples import WEDGE, binary_stl
 from urdfs import XACRO, cart, fan, hung, independent, read, save, sensor, start
 from vrobot_sim.design.urdf_writer import write_urdf
 from vrobot_sim.errors import DesignError
@@ -166,3 +167,36 @@ def test_check_describes_meshes_and_maps(tmp_path):
     assert (facts["world"]["map"]["cells"], facts["world"]["map"]["unknown"]) == ([5, 3], 5)
     assert math.hypot(*facts["world"]["start_used"]["position"]) > 0.6
     assert facts["world"]["obstacles"][0]["triangles"] == facts["robot"]["parts"][0]["shape"]["triangles"] == 1
+
+
+@pytest.mark.parametrize("move", ["position: [100, 0, 0]", "Rotation: [0, 0, 90]", "part: mast"])
+def test_a_sensor_that_is_moved_leaves_the_frame_of_its_link(wrap, move):
+    assert read(wrap("devices: [{name: eye, noise: 5}]")).robot.devices[0].frame == "head"
+    assert read(wrap(f"devices: [{{name: eye, {move}, frame: head}}]")).robot.devices[0].frame == "head"
+    moved = read(wrap(f"devices: [{{name: eye, {move}}}]")).robot
+    assert moved.devices[0].frame is None
+    assert "eye" in [link.name for link in moved.links]
+
+
+def test_the_robot_stands_on_wheels_whose_radius_is_overridden(wrap):
+    design = wrap("parts: [{name: left, wheel: {radius: 80}}, {name: right_joint, Wheel: {Radius: 8 cm}}]")
+    assert start(design).robot.get_frame("left")[2, 3] == pytest.approx(0.08)
+
+
+@pytest.mark.parametrize(
+    ("line", "cause"),
+    [
+        ("parts: [{name: lft, drive: {port: D8}}]", r"yaml:4.*no part 'lft'. Did you mean 'left'"),
+        ("devices: [{name: head, beams: 720}]", r"yaml:4.*no device 'head'. Did you mean 'eye'"),
+    ],
+)
+def test_an_override_of_nothing_names_what_was_meant(wrap, line, cause):
+    with pytest.raises(DesignError, match=cause):
+        read(wrap(line))
+
+
+def test_check_gives_the_scale_of_a_robot_that_is_too_large_for_the_room(tmp_path):
+    save(tmp_path, binary_stl(WEDGE * 10 - 50), "body.stl")
+    result = check(save(tmp_path, cart(hung("body", shape='<mesh filename="body.stl"/>'))))
+    assert result.returncode == 2
+    assert "Write scale: 0.001" in result.stderr.splitlines()[0]

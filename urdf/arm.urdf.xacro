@@ -1,6 +1,7 @@
 <?xml version="1.0"?>
 <!-- The arm of config/robots/arm.yaml, for tools that read URDF. Metres and radians; +X is forward, +Y left, +Z up.
-     A link and the joint that it hangs by have the same name, as in the simulator's tf and joint_states. -->
+     A link and the joint that it hangs by have the same name, as in the simulator's tf and joint_states.
+     Gazebo refuses such names. For it, run: vrobot convert arm arm.urdf -->
 <robot name="arm" xmlns:xacro="http://www.ros.org/wiki/xacro">
   <xacro:property name="base_height" value="0.03"/>
   <xacro:property name="turntable_height" value="0.04"/>

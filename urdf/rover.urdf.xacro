@@ -1,6 +1,7 @@
 <?xml version="1.0"?>
 <!-- The rover of config/robots/rover.yaml, for tools that read URDF. Metres and radians; +X is forward, +Y left, +Z up.
-     A link and the joint that it hangs by have the same name, as in the simulator's tf and joint_states. -->
+     A link and the joint that it hangs by have the same name, as in the simulator's tf and joint_states.
+     Gazebo refuses such names. For it, run: vrobot convert rover rover.urdf -->
 <robot name="rover" xmlns:xacro="http://www.ros.org/wiki/xacro">
   <xacro:property name="wheel_radius" value="0.04"/>
   <xacro:property name="wheel_width" value="0.024"/>

@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
@@ -14,17 +14,19 @@ from vrobot_sim.design.explain import Document
 from vrobot_sim.design.files import Design, read_design
 from vrobot_sim.design.hints import mesh_hints
 from vrobot_sim.design.map_writer import draw_map, map_files
+from vrobot_sim.design.maps import METRES
 from vrobot_sim.design.mistakes import FileError
 from vrobot_sim.design.model import InvalidValueError
 from vrobot_sim.design.saving import save
 from vrobot_sim.design.shapes import Mesh
-from vrobot_sim.design.units import LENGTH, Dimension, Quantity
+from vrobot_sim.design.units import Quantity
+from vrobot_sim.design.urdf.options import UrdfOptions
 from vrobot_sim.design.urdf_writer import urdf_text, urdf_tree
 from vrobot_sim.errors import VrobotError
 from vrobot_sim.sim.devices import device_specs
+from vrobot_sim.sim.lineup import read_used
 
 _YAML, _IMAGES = (".yaml", ".yml"), (".pgm", ".png")
-_METRES = Quantity(Dimension("length", {"m": (1, 1), **LENGTH.units}), above=0)
 
 
 class Request(NamedTuple):
@@ -32,6 +34,7 @@ class Request(NamedTuple):
     embed: bool
     resolution: str | None
     height: str | None
+    urdf_options: UrdfOptions
 
 
 @dataclass
@@ -41,14 +44,16 @@ class Conversion:
     files: dict[Path, bytes]
     notes: list[str] = field(default_factory=list)
     check: Callable[[Path], None] | None = None
-    inputs: list[Path] = field(default_factory=list)
+    inputs: Iterable[Path] = ()
+    """It is gone through only if a file is in the way, since that loads the robots of a world."""
 
     def save(self, force: bool) -> None:
         there = [path for path in self.files if os.path.lexists(path)]
+        inputs = [each for each in self.inputs if each.exists()] if there else []
         for path in there:
             if path.is_dir():
                 raise VrobotError(f"{path} is a folder. Name a file.")
-            if path.exists() and any(each.exists() and path.samefile(each) for each in self.inputs):
+            if path.exists() and any(map(path.samefile, inputs)):
                 raise VrobotError(f"This would overwrite {path}, which is an input. Give OUT another name or folder.")
         if there and not force:
             raise VrobotError(f"{there[-1]} exists already. Give OUT another name, or overwrite it with --force.")
@@ -73,16 +78,25 @@ def plan(design: Design, request: Request) -> Conversion:
         conversion = _to_urdf(design, request.target) if ending == ".urdf" else _to_design(design, request)
     warnings = design.urdf.texts("warning") if design.urdf else []
     conversion.notes[:0] = [*warnings, *map(str, mesh_hints(design))]
-    conversion.inputs = list(_inputs(design))
+    conversion.inputs = _inputs(design, request.urdf_options)
     return conversion
 
 
-def _inputs(design: Design) -> Iterator[Path]:
-    """Yield a design's file and those that it uses."""
+def _inputs(design: Design, options: UrdfOptions) -> Iterator[Path]:
+    """Yield every file that running a design would open."""
+    yield from _own_files(design)
+    for index, entry in enumerate(design.world.robots if design.world else ()):
+        if entry.use is not None:
+            yield from _own_files(read_used(entry.use, design, index, options))
+
+
+def _own_files(design: Design) -> Iterator[Path]:
     yield from [design.path] if design.path else []
-    yield from [design.urdf.path] if design.urdf else []
-    yield from DesignCopy(design, device_specs(), Path(), embed=False).needed
+    yield from [design.urdf.path, *design.urdf.files] if design.urdf else []
     yield from _assembly_files(design.document)
+    copy = DesignCopy(design, device_specs(), Path(), embed=False)
+    yield from copy.needed
+    yield from (path for mesh in copy.meshes for path in mesh.neighbours)
 
 
 def _assembly_files(document: Document) -> Iterator[Path]:
@@ -117,7 +131,7 @@ def _to_map(design: Design, request: Request) -> Conversion:
 
 def _metres(given: str | None, flag: str) -> float | None:
     try:
-        return None if given is None else _METRES.parse(given)
+        return None if given is None else Quantity(METRES, above=0).parse(given)
     except InvalidValueError as error:
         raise VrobotError(f"{flag}: {error}") from None
 

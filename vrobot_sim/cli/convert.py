@@ -20,7 +20,7 @@ def convert(
     ] = None,
     xacro_args: XacroArgs = None,
     package_paths: PackagePaths = None,
-    force: Annotated[bool, typer.Option("--force", help="Overwrite files, though never the input.")] = False,
+    force: Annotated[bool, typer.Option("--force", help="Overwrite files, though none that IN uses.")] = False,
 ) -> None:
     """Write a robot as a design or a URDF, or a world as a Nav2 map. The ending of OUT says which."""
     from vrobot_sim.cli.conversions import Request, plan
@@ -28,8 +28,9 @@ def convert(
     from vrobot_sim.design.urdf.options import UrdfOptions
     from vrobot_sim.sim.devices import device_specs
 
-    design = read_design(source, device_specs(), urdf_options=UrdfOptions.parse(xacro_args, package_paths))
-    conversion = plan(design, Request(target.expanduser(), embed, resolution, height))
+    options = UrdfOptions.parse(xacro_args, package_paths)
+    design = read_design(source, device_specs(), urdf_options=options)
+    conversion = plan(design, Request(target.expanduser(), embed, resolution, height, options))
     conversion.save(force)
     for note in conversion.notes:
         typer.echo(note, err=True)

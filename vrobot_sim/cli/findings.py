@@ -10,7 +10,7 @@ from vrobot_sim import Simulation
 from vrobot_sim.design.assemblies import Assembly, AssemblyUse
 from vrobot_sim.design.files import Design, read_design
 from vrobot_sim.design.hints import assembly_hints, mesh_hints, robot_hints, world_hints
-from vrobot_sim.design.mistakes import Mistake
+from vrobot_sim.design.mistakes import FileError, Mistake
 from vrobot_sim.design.model import InvalidValueError
 from vrobot_sim.design.rewiring import boards_of
 from vrobot_sim.design.rewriting import changed
@@ -86,12 +86,16 @@ def examine(file: str, world: str | None, options: UrdfOptions) -> Findings:
     robots, start = [], None
     if design.robot or place.world:
         # Only a simulation knows whether the robots fit where they start. A world on its own gets a stand-in.
-        simulation = Simulation.load(
-            design if design.robot or world else "empty",
-            place if place.world else None,
-            xacro_args=options.xacro_args,
-            package_paths=options.package_paths,
-        )
+        try:
+            simulation = Simulation.load(
+                design if design.robot or world else "empty",
+                place if place.world else None,
+                xacro_args=options.xacro_args,
+                package_paths=options.package_paths,
+            )
+        except FileError as error:
+            # A mesh of an absurd size is the likeliest reason why a robot does not fit.
+            raise FileError(*dict.fromkeys([*mesh_hints(design), *mesh_hints(place), *error.mistakes])) from None
         start = simulation.robot.get_pose() if place.world and not place.world.robots else None
         robots = list(map(_listed, place.world.robots if place.world else (), simulation._rigs.values()))
     hints = [

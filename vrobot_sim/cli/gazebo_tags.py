@@ -25,6 +25,11 @@ _DENSITY = 500.0  # kg/m³ of a part's bounding box
 _LEAST_SIDE = 0.02
 _CORNERS = np.array([(x, y, z) for x in (-0.5, 0.5) for y in (-0.5, 0.5) for z in (-0.5, 0.5)])
 _SAME = 1e-6
+_RGBD = "rgbd_camera"
+
+
+class _NoPluginError(Exception):
+    """Its text is what Gazebo's drives need, and the robot lacks."""
 
 
 def add_gazebo_tags(root: Element, robot: RobotSpec) -> list[str]:
@@ -35,19 +40,35 @@ def add_gazebo_tags(root: Element, robot: RobotSpec) -> list[str]:
     notes = []
     gazebo = SubElement(root, "gazebo")
     _add_plugin(gazebo, "joint-state-publisher", {"topic": "joint_states"})
-    if drive := _drive(robot):
-        frames = {"topic": "cmd_vel", "odom_topic": "odom", "tf_topic": "tf", "frame_id": "odom"}
-        _add_plugin(gazebo, drive[0], {**drive[1], **frames, "child_frame_id": robot.links[0].name})
-    elif robot.wheelbase.wheels:
-        notes.append("Gazebo has no drive plugin for these wheels, so the URDF names none.")
+    try:
+        if robot.wheelbase.wheels:
+            name, tags = _drive(robot)
+            frames = {"topic": "cmd_vel", "odom_topic": "odom", "tf_topic": "tf", "frame_id": "odom"}
+            _add_plugin(gazebo, name, {**tags, **frames, "child_frame_id": robot.links[0].name})
+    except _NoPluginError as need:
+        notes.append(f"Gazebo has no drive plugin for these wheels, so the URDF names none. It needs {need}.")
     if left_out := list(_add_sensors(root, robot)):
         notes.append(f"URDF has only the frames of: {', '.join(left_out)}.")
-    _tell_joints_from_links(root)
+    if lost := _lost_topics(root, robot):
+        notes.append(f"Gazebo has one name for each topic, so these are left out: {', '.join(lost)}.")
+    if renamed := _tell_joints_from_links(root):
+        notes.append(f"Gazebo refuses a joint with the name of a link, so these are renamed: {', '.join(renamed)}.")
     return notes
 
 
-def _tell_joints_from_links(root: Element) -> None:
-    """Gazebo refuses a model in which a joint has the name of a link."""
+def _lost_topics(root: Element, robot: RobotSpec) -> list[str]:
+    kept = set()
+    for sensor in root.iterfind("gazebo/sensor"):
+        topic, kind = sensor.findtext("topic", ""), sensor.get("type")
+        kept |= {f"{topic}/{end}" for end in ("image", "depth_image", "camera_info")} if kind == _RGBD else {topic}
+        if kind == "camera":
+            kept.add(f"{topic.rpartition('/')[0]}/camera_info".lstrip("/"))
+    asked = [robot.topics, *(device.topics for device in robot.tree.devices)]
+    return [name for topics in asked for names in topics.values() for name in names if name not in kept]
+
+
+def _tell_joints_from_links(root: Element) -> list[str]:
+    """Return the new names of the joints that move, which are those that users command."""
     links = {link.attrib["name"] for link in root.findall("link")}
     taken, names = links | {joint.attrib["name"] for joint in root.findall("joint")}, {}
     for joint in root.findall("joint"):
@@ -61,6 +82,8 @@ def _tell_joints_from_links(root: Element) -> None:
     for setting in root.iterfind("gazebo/plugin/*"):
         if setting.tag.endswith("_joint"):
             setting.text = names[str(setting.text)]
+    moving = {joint.attrib["name"] for joint in root.findall("joint") if joint.get("type") != "fixed"}
+    return [f"{old} to {new}" for old, new in names.items() if old != new and new in moving]
 
 
 def _add_inertial(link: Element, shapes: Sequence[Shape]) -> None:
@@ -82,34 +105,39 @@ def _box_around(shape: Shape) -> NDArray[np.float64]:
     return np.asarray(corners @ link_from_shape[:3, :3].T + link_from_shape[:3, 3])
 
 
-def _drive(robot: RobotSpec) -> tuple[str, _Tags] | None:
-    """Gazebo's drives take wheels of one size, on both sides, that roll forwards as their joints rise."""
+def _drive(robot: RobotSpec) -> tuple[str, _Tags]:
     wheels, links = robot.wheelbase.wheels, robot.links
-    if not wheels or max(abs(wheel.radius - abs(wheels[0].radius)) for wheel in wheels) > _SAME:
-        return None
+    types = {wheel.settings.type for wheel in wheels}
+    if types != {"plain"} and (types != {"mecanum"} or len(wheels) != 4):
+        raise _NoPluginError("plain wheels, or four mecanum wheels")
+    if backwards := _joints(links, [wheel for wheel in wheels if wheel.radius < 0]):
+        raise _NoPluginError(
+            f"wheels that roll forwards as their joints rise: reverse the axis of {', '.join(backwards)}"
+        )
+    if max(abs(wheel.radius - wheels[0].radius) for wheel in wheels) > _SAME:
+        raise _NoPluginError("wheels of one size")
     middle = (max(wheel.y for wheel in wheels) + min(wheel.y for wheel in wheels)) / 2
     left = sorted((wheel for wheel in wheels if wheel.y > middle + _SAME), key=lambda wheel: -wheel.x)
     right = sorted((wheel for wheel in wheels if wheel.y < middle - _SAME), key=lambda wheel: -wheel.x)
     if not left or len(left) + len(right) < len(wheels):
-        return None
+        raise _NoPluginError("wheels on both sides, and none between them")
     sizes = {"wheel_separation": _mean_y(left) - _mean_y(right), "wheel_radius": wheels[0].radius}
-    types = {wheel.settings.type for wheel in wheels}
-    if types == {"mecanum"} and len(left) == len(right) == 2:
+    if types == {"mecanum"}:
+        if len(left) != len(right):
+            raise _NoPluginError("two mecanum wheels on each side")
         corners = ("front_left_joint", "back_left_joint", "front_right_joint", "back_right_joint")
         joints = dict(zip(corners, _joints(links, left + right), strict=True))
         return "mecanum-drive", {**joints, **sizes, "wheelbase": left[0].x - left[1].x}
-    if types != {"plain"}:
-        return None
     tags = {"left_joint": _joints(links, left), "right_joint": _joints(links, right), **sizes}
     if not robot.wheelbase.steering:
         return "diff-drive", tags
-    return ("ackermann-steering", {**tags, **steering}) if (steering := _steering(robot)) else None
+    return "ackermann-steering", {**tags, **_steering(robot)}
 
 
-def _steering(robot: RobotSpec) -> _Tags | None:
+def _steering(robot: RobotSpec) -> _Tags:
     pivots = sorted(robot.wheelbase.steering.items(), key=lambda item: -item[1].y)
     if len(pivots) != 2 or any(pivot.sign < 0 or pivot.straight for _, pivot in pivots):
-        return None
+        raise _NoPluginError("two steering joints about +Z, with the wheels straight at 0")
     links, (left, right) = [robot.links[index] for index, _ in pivots], (pivot for _, pivot in pivots)
     return {
         "left_steering_joint": links[0].joint_name,
@@ -145,7 +173,10 @@ def _add_sensors(root: Element, robot: RobotSpec) -> Iterator[str]:
             continue
         kind, ending, tags = sensor
         name = ros_name(device.name) if device.frame else link
-        topic = next(iter(device.topics.get(ending, ())), ending if ending in bare else f"{name}/{ending}".rstrip("/"))
+        # Gazebo puts /image, /depth_image and /camera_info after the topic of an RGB-D camera.
+        stems = [each.removesuffix("/image") for each in device.topics.get("image_raw", ()) if each.endswith("/image")]
+        asked = stems if kind == _RGBD else device.topics.get(ending, ())
+        topic = next(iter(asked), ending if ending in bare else f"{name}/{ending}".rstrip("/"))
         bare.discard(ending)
         element = SubElement(SubElement(root, "gazebo", reference=link), "sensor", name=name, type=kind)
         _fill(element, {"always_on": 1, "update_rate": device.rate, "topic": topic, "gz_frame_id": frame, **tags})
@@ -167,7 +198,7 @@ def _sensor(device: DeviceSpec, frame: str) -> tuple[str, str, _Tags] | None:
                 "optical_frame_id": frame,
                 **_noise(device.noise if device.depth else 0),
             }
-            kind, ending = ("rgbd_camera", "") if device.depth else ("camera", "image_raw")
+            kind, ending = (_RGBD, "") if device.depth else ("camera", "image_raw")
             return kind, ending, {"camera": camera}
         case ImuSpec():
             noises = {"angular_velocity": device.gyro_noise, "linear_acceleration": device.acceleration_noise}

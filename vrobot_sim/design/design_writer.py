@@ -38,6 +38,7 @@ class DesignCopy:
         """The name of each stored text. Two files with the same mesh share one."""
         self.needed: dict[Path, None] = {}
         """The files that the copy still names."""
+        self.meshes: dict[MeshData, None] = {}
         content = _plain(design.content)
         self._content: dict[str, Any] = {"vrobot": FORMAT_VERSION}
         for section in ("robot", "assembly"):
@@ -84,6 +85,7 @@ class DesignCopy:
     def _move_mesh(self, written: Any, shape: object) -> None:
         if isinstance(shape, MeshSettings):
             mesh = shape.file
+            self.meshes[mesh] = None
             written["file"] = self._store(mesh) if self._embed or mesh.path is None else self._way_to(mesh.path)
 
     def _store(self, mesh: MeshData) -> str:

@@ -14,6 +14,7 @@ from vrobot_sim.design.assemblies import MOST_NESTED, Assembly
 from vrobot_sim.design.device import DeviceSpecs
 from vrobot_sim.design.explain import Document, find_key
 from vrobot_sim.design.maps import as_world, refuse_image
+from vrobot_sim.design.mesh_files import refuse_mesh
 from vrobot_sim.design.mistakes import FileError, Mistake
 from vrobot_sim.design.model import InvalidValueError, Model, fold, quote, setting
 from vrobot_sim.design.robot import RobotSpec
@@ -208,6 +209,7 @@ def _from_data(data: Mapping[str, object], kind: Kind | None) -> Document:
 
 def _from_file(path: Path, kind: str | None) -> Document:
     refuse_image(path)
+    refuse_mesh(path)
     text, label = read_text(path), str(path)
     if is_xml(text) and kind in ("robot", None):
         return Document({"vrobot": FORMAT_VERSION, "robot": {"urdf": path.name}}, label, text)

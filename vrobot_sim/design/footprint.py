@@ -9,14 +9,14 @@ from vrobot_sim.design.model import InvalidValueError
 from vrobot_sim.design.units import FloorPosition
 
 _Corners = tuple[FloorPosition, ...]
-_MOST_CORNERS = 64
+MOST_CORNERS = 64
 
 
 def _anticlockwise(given: _Corners) -> _Corners:
     """Check that corners go once round a convex polygon, either way. The first may be repeated at the end."""
     corners = tuple(corner for index, corner in enumerate(given) if corner != given[index - 1])
-    if not 3 <= len(corners) <= _MOST_CORNERS:
-        raise InvalidValueError(f"a footprint needs 3 to {_MOST_CORNERS} different corners, not {len(corners)}.")
+    if not 3 <= len(corners) <= MOST_CORNERS:
+        raise InvalidValueError(f"a footprint needs 3 to {MOST_CORNERS} different corners, not {len(corners)}.")
     bends = [_bend(corners[index - 2], corners[index - 1], corner) for index, corner in enumerate(corners)]
     way = math.copysign(1, sum(bends))
     for index, bend in enumerate(bends):

@@ -18,7 +18,7 @@ from vrobot_sim.design.mesh_paths import find_ignoring_case, names_in
 from vrobot_sim.design.mistakes import FileError, Mistake, UsedFileError
 from vrobot_sim.design.model import InvalidValueError, Model, fold, quote, setting
 from vrobot_sim.design.occupancy import FREE, OCCUPIED, UNKNOWN, Occupancy
-from vrobot_sim.design.text import read_text
+from vrobot_sim.design.text import path_from, read_text
 from vrobot_sim.design.units import ANGLE, LENGTH, Dimension, Quantity
 from vrobot_sim.design.yaml_text import parse_yaml
 from vrobot_sim.errors import suggest
@@ -32,8 +32,9 @@ _USUAL = {"resolution": "0.05", "origin": "[0, 0, 0]", "negate": "0", "occupied_
 _LARGEST_LIKELY_CELL = 1.0
 _PALEST_WALL = 200
 
-_METRES = Dimension("length", {"m": (1, 1), **LENGTH.units})
-_Metres = Annotated[float, Quantity(_METRES)]
+METRES = Dimension("length", {"m": (1, 1), **LENGTH.units})
+"""The bare numbers of a map are metres."""
+_Metres = Annotated[float, Quantity(METRES)]
 _Radians = Annotated[float, Quantity(Dimension("angle", {"rad": (1, 1), **ANGLE.units}))]
 _Share = Annotated[float, Quantity(least=0, most=1)]
 
@@ -49,7 +50,7 @@ class _Keys(Model):
     """The YAML file. Unlike a design it is in metres and radians."""
 
     image: str = setting("The image's path, from this file.")
-    resolution: Annotated[float, Quantity(_METRES, least=SMALLEST_CELL, most=LARGEST_CELL)] = setting("A cell's side.")
+    resolution: Annotated[float, Quantity(METRES, least=SMALLEST_CELL, most=LARGEST_CELL)] = setting("A cell's side.")
     origin: tuple[_Metres, _Metres, _Radians] = setting("X, Y and yaw of the image's lower left corner.")
     negate: Annotated[bool, BeforeValidator(_whole_number_as_switch)] = setting("Whether white is occupied.")
     occupied_thresh: _Share = setting("The darkness from which a cell is occupied.")
@@ -132,7 +133,7 @@ def _read(document: Document, path: Path) -> Map:
         cells[see_through[::-1]] = UNKNOWN
     cells.flags.writeable = False
     hints = [*_stray_keys(document), *_oddities(keys), *_few_walls(keys, grey, cells)]
-    if image != _in_any_case(_named_from(path, keys.image)):
+    if image != _in_any_case(path_from(path, keys.image)):
         hints.append((f"there is no such file, so {image} is used. For Nav2, write 'image: {image.name}'.", "image"))
     placed = tuple(document.mistake(message, (key,)) for message, key in hints)
     return Map(path, image, Occupancy(cells, keys.resolution, keys.origin), placed)
@@ -196,15 +197,11 @@ def _few_walls(keys: _Keys, grey: NDArray[np.uint8], cells: NDArray[np.int8]) ->
         yield f"no pixel has {rule}, so the map has no walls.", "image"
 
 
-def _named_from(file: Path | None, name: str) -> Path:
-    return (file.parent if file else Path()) / os.path.expanduser(name.strip().replace("\\", "/"))
-
-
 def _find_image(name: str, yaml: Path) -> Path:
     """A map is often copied from where it was saved, so the image may lie beside it whatever its path says."""
-    named = _named_from(yaml, name)
+    named = path_from(yaml, name)
     real = Path(os.path.realpath(yaml))
-    for path in (named, _named_from(real, name), yaml.parent / named.name, real.parent / named.name):
+    for path in (named, path_from(real, name), yaml.parent / named.name, real.parent / named.name):
         if found := _in_any_case(path):
             return found
     raise InvalidValueError(_no_such_file(named, yaml.parent, _IMAGE_ENDINGS))
@@ -225,7 +222,7 @@ def _parse_map(given: object, info: ValidationInfo) -> Map:
         return given
     if not isinstance(given, str | os.PathLike) or not os.fspath(given).strip():
         raise InvalidValueError(f"expected the path of a map's YAML file, not {quote(given)}.")
-    named = _named_from((info.context or {}).get("file"), os.fspath(given))
+    named = path_from((info.context or {}).get("file"), os.fspath(given))
     try:
         if (path := _in_any_case(named)) is None:
             raise InvalidValueError(_no_such_file(named, named.parent, _YAML_ENDINGS))

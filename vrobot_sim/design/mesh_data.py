@@ -36,6 +36,8 @@ class MeshData:
     """Absolute. A mesh that is stored in a design has none."""
     portable: bool = False
     """Whether the file is so plain that other programs surely read it as we do, and needs no file beside it."""
+    neighbours: tuple[Path, ...] = ()
+    """The files that it was read with, such as textures."""
 
 
 def check_count(triangles: int) -> None:

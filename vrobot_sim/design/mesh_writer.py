@@ -11,8 +11,10 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
+from vrobot_sim.design.saving import save
 from vrobot_sim.design.shapes import Mesh
 from vrobot_sim.design.triangles import Triangles
+from vrobot_sim.paths import cache_dir
 
 _MOST_MATERIALS = 256
 _STL_RECORD = np.dtype([("normal", "<f4", 3), ("corners", "<f4", (3, 3)), ("spare", "<u2")])
@@ -30,9 +32,14 @@ def ending(triangles: Triangles) -> str:
     return ".stl" if triangles.colors is None else ".dae"
 
 
-def digest(triangles: Triangles) -> str:
+def cached_file(triangles: Triangles) -> Path:
+    """Return a file in the cache that holds some triangles. It is written if it is not there."""
     colors = b"" if triangles.colors is None else triangles.colors.tobytes()
-    return hashlib.sha256(triangles.corners.tobytes() + colors).hexdigest()[:32]
+    digest = hashlib.sha256(triangles.corners.tobytes() + colors).hexdigest()[:32]
+    path = cache_dir() / "meshes" / (digest + ending(triangles))
+    if not path.is_file():
+        save({path: file_content(triangles)})
+    return path
 
 
 def file_content(triangles: Triangles) -> bytes:

@@ -2,7 +2,6 @@
 
 import os
 from functools import cached_property
-from pathlib import Path
 from typing import Annotated, Literal, cast
 from urllib.parse import unquote
 from weakref import WeakValueDictionary
@@ -17,6 +16,7 @@ from vrobot_sim.design.mesh_files import read_mesh
 from vrobot_sim.design.mesh_paths import ADDRESS
 from vrobot_sim.design.mistakes import FileError
 from vrobot_sim.design.model import InvalidValueError, Model, fold, quote, setting
+from vrobot_sim.design.text import path_from
 from vrobot_sim.design.triangles import Triangles
 from vrobot_sim.design.units import LENGTH, Position, Quantity, Rotation
 
@@ -44,9 +44,8 @@ def _parse_file(given: object, info: ValidationInfo) -> MeshData:
         name = unquote(name[len("file://") :])
     if ADDRESS.match(name):
         raise InvalidValueError(f"{quote(name)} is an address. A design names a mesh by its path on this computer.")
-    design = context.get("file")
     try:
-        return read_mesh((design.parent if design else Path()) / os.path.expanduser(name.replace("\\", "/")))
+        return read_mesh(path_from(context.get("file"), name))
     except FileError as error:
         raise InvalidValueError(str(error)) from None
 
@@ -91,14 +90,15 @@ class MeshSettings(Model):
         "The file's axis that becomes +Z. By default z for STL and OBJ, y for glTF, and what a COLLADA file says.", None
     )
     anchor: _Anchor = setting(
-        "The point that is placed: the file's origin, or the centre or the middle of the bottom of its bounding box.",
+        "The point that is placed: the file's origin, or the centre or bottom of its bounding box after `rotation`.",
         "origin",
     )
 
     @cached_property
     def triangles(self) -> Triangles:
         """In metres. They have no colours of their own if a `color` is given."""
-        key = self.file, self.scale, self.unit, self.up, self.anchor, self._placement, self._has_own_colors
+        place = self.anchor, self._placement, None if self.anchor == "origin" else self._later_rotation
+        key = self.file, self.scale, self.unit, self.up, place, self._has_own_colors
         if (triangles := _in_use.get(key)) is None:
             triangles = _in_use[key] = self._make_triangles()
         return triangles
@@ -118,6 +118,11 @@ class MeshSettings(Model):
         return _ZERO, _ZERO
 
     @property
+    def _later_rotation(self) -> Rotation:
+        """The rotation that is not a part of the triangles, but that the anchor must allow for."""
+        return _ZERO
+
+    @property
     def _has_own_colors(self) -> bool:
         return self.file.colors is not None and "color" not in self.model_fields_set
 
@@ -133,6 +138,8 @@ class MeshSettings(Model):
     def _anchor_among(self, points: NDArray[np.float64]) -> NDArray[np.float64]:
         if self.anchor == "origin":
             return np.zeros(3)
-        low, high = points.min(axis=0), points.max(axis=0)
+        turn = euler2mat(*self._later_rotation, "sxyz")
+        turned = points @ turn.T
+        low, high = turned.min(axis=0), turned.max(axis=0)
         x, y, z = (low + high) / 2
-        return np.array([x, y, low[2] if self.anchor == "bottom" else z])
+        return np.asarray(turn.T @ (x, y, low[2] if self.anchor == "bottom" else z))

@@ -5,7 +5,7 @@ holds the mirror image of each shape, because every shape is symmetric about its
 its scale along Y changes sign.
 """
 
-from vrobot_sim.design.device import DeviceSpec
+from vrobot_sim.design.device import DeviceSpec, RangingSpec
 from vrobot_sim.design.joints import MovingJoint
 from vrobot_sim.design.links import Triple
 from vrobot_sim.design.meshes import Scale
@@ -30,7 +30,11 @@ _RULES: Rules = ((Position, _reflect), (Axis, _reflect), (Scale, _reflect), (Rot
 
 
 def mirror_device(device: DeviceSpec) -> DeviceSpec:
-    return rewrite(device, _RULES)
+    image = rewrite(device, _RULES)
+    first, last = (getattr(device, key, None) for key in ("min_angle", "max_angle"))
+    if isinstance(device, RangingSpec) and first is not None and last is not None:
+        return changed(image, min_angle=0.0 - last, max_angle=0.0 - first)
+    return image
 
 
 def mirror_part(part: Part) -> Part:

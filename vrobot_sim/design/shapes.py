@@ -77,9 +77,13 @@ class Capsule(_LongShape):
 
 
 class Mesh(MeshSettings, _Shape):
-    """Triangles from a file. Its `anchor` counts as its centre, and a `color` replaces the file's colours."""
+    """Triangles from a file. It is turned, and then its `anchor` goes to `offset`. A `color` replaces the file's."""
 
     type: Literal["mesh"] = "mesh"
+
+    @property
+    def _later_rotation(self) -> Rotation:
+        return self.rotation
 
     def radius_about(self, axis: tuple[float, float, float]) -> float | None:
         """Return its radius as a wheel on a unit axis through its part's joint, or None if it is not round about it."""

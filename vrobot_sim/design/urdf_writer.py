@@ -9,9 +9,8 @@ from xml.etree.ElementTree import Element, SubElement, indent, tostring
 from vrobot_sim.design import mesh_writer
 from vrobot_sim.design.links import Link, transform
 from vrobot_sim.design.robot import RobotSpec
-from vrobot_sim.design.saving import save
 from vrobot_sim.design.shapes import Box, Capsule, Cone, Cylinder, Mesh, Shape, Sphere
-from vrobot_sim.paths import cache_dir, share_dir
+from vrobot_sim.paths import share_dir
 
 _EFFORT = 1000.0  # URDF demands a limit, and a kinematic joint has none.
 _NOT_IN_XML = re.compile("[\ufffe\uffff]")  # A name cannot hold the other characters that XML forbids.
@@ -127,12 +126,7 @@ def _mesh(mesh: Mesh, place: Place) -> _Piece:
 def _address(mesh: Mesh | Path) -> str:
     # rviz resolves package:// in its own ament index, which lacks vrobot_sim after `make run` or pip, and after colcon
     # too unless rviz's shell sourced the workspace. A file's own address opens in all three.
-    if isinstance(mesh, Path):
-        return mesh.as_uri()
-    path = cache_dir() / "meshes" / (mesh_writer.digest(mesh.triangles) + mesh_writer.ending(mesh.triangles))
-    if not path.is_file():
-        save({path: mesh_writer.file_content(mesh.triangles)})
-    return path.as_uri()
+    return (mesh if isinstance(mesh, Path) else mesh_writer.cached_file(mesh.triangles)).as_uri()
 
 
 def _material_name(color: tuple[int, int, int]) -> str:

@@ -4,10 +4,8 @@ import logging
 from weakref import WeakKeyDictionary
 
 from vrobot_sim.design import mesh_writer
-from vrobot_sim.design.saving import save
 from vrobot_sim.design.triangles import Triangles
 from vrobot_sim.errors import VrobotError
-from vrobot_sim.paths import cache_dir
 
 _MOST_COLORED_TRIANGLES = 100_000  # Colours need a text format, and the simulation waits while it is written.
 
@@ -28,8 +26,5 @@ def mesh_fields(triangles: Triangles) -> dict[str, object]:
 
 def _save(triangles: Triangles) -> dict[str, object]:
     colors = triangles.colors if len(triangles.corners) <= _MOST_COLORED_TRIANGLES else None
-    centred = Triangles(triangles.corners - triangles.centre, colors)
-    path = cache_dir() / "meshes" / (mesh_writer.digest(centred) + mesh_writer.ending(centred))
-    if not path.exists():
-        save({path: mesh_writer.file_content(centred)})
+    path = mesh_writer.cached_file(Triangles(triangles.corners - triangles.centre, colors))
     return {"mesh_resource": path.as_uri(), "mesh_use_embedded_materials": colors is not None}

@@ -54,7 +54,7 @@ def read(path: Path, content: bytes) -> Reading:
         if _lost(root, scene := _load(root, neighbours)):
             raise InvalidValueError(f"its geometry {quote(lost[0])} is damaged. Export it again, as triangles.")
     portable = content.startswith(b"<?xml") and b"\0" not in content[:16] and not neighbours.asked and not lost
-    return Reading(*join(_patches(scene)), unit, up, portable)
+    return Reading(*join(_patches(scene)), unit, up, portable, neighbours.sought)
 
 
 def _parse(text: str, path: Path) -> Element:

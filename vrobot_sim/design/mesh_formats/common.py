@@ -1,7 +1,7 @@
 """What the readers share."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -31,13 +31,15 @@ class Patch(NamedTuple):
 
 
 class Reading(NamedTuple):
-    """What a reader found. The fields are those of `MeshData`."""
+    """What a reader found. The fields but the last are those of `MeshData`."""
 
     corners: Floats
     colors: NDArray[np.uint8] | None = None
     unit: float | None = None
     up: Up = "z"
     portable: bool = False
+    sought: Sequence[Path] = ()
+    """Each place in which another file was looked for."""
 
 
 class Neighbours:
@@ -47,6 +49,7 @@ class Neighbours:
         self._folder = mesh.parent
         self._held = held or {}
         self.asked = False
+        self.sought: list[Path] = []
 
     def find(self, name: str) -> Path:
         self.asked = True
@@ -56,6 +59,7 @@ class Neighbours:
         for spelling in (name, unquote(name)):
             # Exporters often write a path that only the author's computer has.
             for place in (spelling, spelling.rpartition("/")[2]):
+                self.sought.append(self._folder / place)
                 with suppress(FileError, OSError):
                     if (path := find_ignoring_case(self._folder / place)).is_file():
                         return path

@@ -52,7 +52,8 @@ def read(path: Path, content: bytes) -> Reading:
     children = {child for node in nodes for child in node.get("children", ())}
     tree.setdefault("scenes", [{"nodes": [index for index in range(len(nodes)) if index not in children]}])
     neighbours: Any = Neighbours(path, {_OWN_BUFFER: binary})
-    return Reading(*join(_patches(load_gltf(io.BytesIO(json.dumps(tree).encode()), neighbours))), unit=1.0, up="y")
+    scene = load_gltf(io.BytesIO(json.dumps(tree).encode()), neighbours)
+    return Reading(*join(_patches(scene)), unit=1.0, up="y", sought=neighbours.sought)
 
 
 def _chunks(content: bytes) -> tuple[str, bytes]:

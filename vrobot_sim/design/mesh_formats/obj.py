@@ -78,8 +78,9 @@ class _Contents:
 
 
 def read(path: Path, _content: bytes) -> Reading:
-    contents = _Contents(path)
-    return Reading(*join(_patches(contents, dict(_materials(contents.libraries, Neighbours(path))))))
+    contents, neighbours = _Contents(path), Neighbours(path)
+    materials = dict(_materials(contents.libraries, neighbours))
+    return Reading(*join(_patches(contents, materials)), sought=neighbours.sought)
 
 
 def _statements(text: str) -> Iterator[tuple[int, str, list[str]]]:

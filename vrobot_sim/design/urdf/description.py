@@ -5,12 +5,18 @@ from copy import deepcopy
 from pathlib import Path
 from xml.etree.ElementTree import Element, indent, tostring
 
+from vrobot_sim.design.urdf.source import Source
 
-def describe(root: Element, files: Mapping[Element, Path | None]) -> str:
-    """Return it with the addresses of its meshes' files. Where one is missing, the link's collision shapes stand in."""
-    for mesh, path in files.items():
+
+def describe(source: Source, files: Mapping[Element, Path | None]) -> str:
+    """Return it with the addresses of its files. Where a mesh is missing, the link's collision shapes stand in."""
+    root, beside = source.root, source.path.absolute()
+    textures = {
+        each: source.packages.locate(each.get("filename", ""), beside) for each in root.iterfind(".//material/texture")
+    }
+    for element, path in {**files, **textures}.items():
         if path is not None:
-            mesh.set("filename", path.absolute().as_uri())
+            element.set("filename", path.absolute().as_uri())
     for link in root.iterfind("link"):
         lost = [shape for shape in link if any(files.get(mesh, True) is None for mesh in shape.iter("mesh"))]
         for shape in lost:

@@ -18,7 +18,7 @@ import xacro
 from xacro import substitution_args
 
 from vrobot_sim.design.mistakes import FileError, Mistake
-from vrobot_sim.design.text import read_text
+from vrobot_sim.design.text import line_at, read_text
 from vrobot_sim.design.urdf.notes import Notes
 from vrobot_sim.design.urdf.packages import Packages, how_to_supply, package_in
 from vrobot_sim.design.urdf.xml_text import parse_xml, without_comments
@@ -27,6 +27,7 @@ from vrobot_sim.errors import suggest
 _SUBSTITUTION = re.compile(r"\$[{(]")
 _NUMERIC = ("xyz", "rpy", "size", "radius", "length", "lower", "upper", "scale")
 _DIRECTIVES = ("include", "property", "macro", "arg", "if", "unless", "insert_block", "call", "element", "attribute")
+_WITH_COMMA = re.compile(r"""\b\w+(\s*=\s*["'](\$\{)?\s*-?\d+,\d+\s*\}?["']|: +-?\d+,\d+(?=\s|$))""")
 _COLOR_CODE = re.compile(r"\x1b\[\d*m")
 _TRACE = ("when ", "in file", "included from", "instantiated from")
 _one_at_a_time = threading.Lock()  # xacro keeps its state in its module.
@@ -51,6 +52,10 @@ def expand(path: Path, text: str, arguments: Mapping[str, str], packages: Packag
             raise
         except Exception as error:  # noqa: BLE001  An expression in the file can raise anything.
             mistake, package = _explain(error, path)
+            if isinstance(_root_cause(error), TypeError | ValueError) and (
+                comma := next(_decimal_commas(path, text, arguments, packages), None)
+            ):
+                raise FileError(comma, mistake) from None
             if package and (
                 others := [name for name in _missing_packages(path, text, arguments, packages) if name != package]
             ):
@@ -72,8 +77,15 @@ def _run(path: Path, arguments: dict[str, str], includes: "_Includes") -> str:
         """A package that is missing matters only once a file in it is wanted."""
         return str(includes.packages.find(name) or f"package://{name}")
 
+    def open_data(name: str, *_: object, **__: object) -> io.StringIO:
+        """This is what `load_yaml` opens its file with."""
+        os.stat(name)  # for its error
+        includes.packages.used[Path(name)] = None
+        return io.StringIO(read_text(Path(name)))
+
+    ours = {"parse": includes.parse, "glob": SimpleNamespace(glob=_matches), "open": open_data}
     with (
-        _replacing(vars(xacro), {"parse": includes.parse, "glob": SimpleNamespace(glob=_matches)}),
+        _replacing(vars(xacro), ours),
         _replacing(vars(substitution_args), {"_eval_find": find}),
         _replacing(substitution_args._eval_dict, {"find": find}),
     ):
@@ -117,7 +129,8 @@ class _Includes:
         stack = xacro.filestack
         if not stack[1:]:
             return _as_document(self.top_text, Path(filename))
-        path = self.packages.locate(filename, Path(stack[-2]), but_not=() if os.path.isfile(filename) else stack)
+        but_not = () if os.path.isfile(filename) else stack
+        path = self.packages.locate(filename, Path(stack[-2]), but_not, nearby=False)  # It would run another's code.
         if path is None and self.skipped is not None:
             self.skipped.append(filename)
             return expatbuilder.parseString("<robot/>")
@@ -158,20 +171,37 @@ def _matches(pattern: str) -> list[str]:
 
 @contextmanager
 def _replacing(names: dict[str, Any], values: Mapping[str, Any]) -> Iterator[None]:
-    before = {name: names[name] for name in values}
+    before = {name: names[name] for name in values if name in names}
     names.update(values)
     try:
         yield
     finally:
+        for name in values.keys() - before.keys():
+            del names[name]
         names.update(before)
+
+
+def _root_cause(error: BaseException) -> BaseException:
+    while isinstance(inner := getattr(error, "exc", None), BaseException):
+        error = inner
+    return error
+
+
+def _decimal_commas(path: Path, text: str, arguments: Mapping[str, str], packages: Packages) -> Iterator[Mistake]:
+    """xacro takes 0,5 for text, and stops only where it calculates with it, which may be in another file."""
+    advice = "has a comma in a number. Write decimals with a point."
+    for name, value in arguments.items():
+        if _WITH_COMMA.search(f'{name}="{value}"'):
+            yield Mistake(f"the xacro argument {name}:={value} {advice}", str(path))
+    for file, whole in {path: text, **{each: read_text(each) for each in packages.used}}.items():
+        content = without_comments(whole, file)
+        if found := _WITH_COMMA.search(content):
+            yield Mistake(f"{found[0].strip()} {advice}", str(file), line_at(content, found.start()))
 
 
 def _explain(error: BaseException, path: Path) -> tuple[Mistake, str | None]:
     """Return what went wrong, and the package that is missing if it was that."""
-    package = None
-    cause: BaseException = error
-    while isinstance(inner := getattr(cause, "exc", None), BaseException):
-        cause = inner
+    package, cause = None, _root_cause(error)
     *outer, file = xacro.filestack or [str(path)]
     if isinstance(cause, FileNotFoundError):
         package = package_in(name := str(cause.filename))

@@ -54,7 +54,7 @@ class Geometry:
     def __init__(self, source: Source, skeleton: Skeleton) -> None:
         self._source, self._skeleton, self._palette = source, skeleton, Palette(source)
         self.files: dict[Element, Path | None] = {}
-        """Where each <mesh> was found."""
+        """Where each <mesh> was found, if it can be read."""
         self.shown: dict[str, list[Shape]] = {}
         self._solid: dict[str, list[Shape]] = {}
         has_visuals = source.root.find("link/visual") is not None
@@ -64,6 +64,10 @@ class Geometry:
             shown = visuals + collisions if lacks_one or not has_visuals else visuals
             self.shown[name] = [shape for shape in shown if shape.is_seen]
             self._solid[name] = collisions + visuals if lacks_collision else collisions or visuals
+            if lacks_one and collisions:
+                source.notes.add("guessed", "Collision shapes are shown in place of the meshes of: {}.", name)
+            elif (lacks_one or lacks_collision) and not self._solid[name]:
+                source.notes.add("warning", "Without their meshes, these links have no shape at all: {}.", name)
 
     def points(self, links: list[str]) -> Points:
         """Return points whose hull is that of some links, in the root's frame, with every joint at 0."""
@@ -127,16 +131,16 @@ class Geometry:
     def _mesh(self, figure: Element) -> tuple[Data, None] | None:
         notes, address = self._source.notes, figure.get("filename", "")
         path = self.files[figure] = self._source.packages.locate(address, self._source.path.absolute())
-        instead = "collision shapes are shown instead"
         if path is None:
             package = package_in(address)
             advice = f" {how_to_supply(package)}" if package and not self._source.packages.find(package) else ""
-            notes.add("warning", f"Meshes are missing, and {instead}: {{}}.{advice}", _short(address))
+            notes.add("warning", f"Meshes are missing: {{}}.{advice}", _short(address))
             return None
         try:
-            read_mesh(path)
+            self._source.packages.used |= dict.fromkeys(read_mesh(path).neighbours)
         except FileError as error:
-            notes.add("warning", f"Cannot read {{}}, and {instead}: {error.mistakes[0].message}", _short(address))
+            self.files[figure] = None
+            notes.add("warning", f"Cannot read {{}}: {error.mistakes[0].message}", _short(address))
             return None
         scale = self._source.numbers(figure, "scale", [1, 3]) or (1.0,)
         if not all(1e-9 <= abs(factor) < 1e9 for factor in scale):

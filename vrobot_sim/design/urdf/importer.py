@@ -1,7 +1,7 @@
 """Turns a URDF or xacro file into the data of a robot."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from xml.etree.ElementTree import Element
 
@@ -16,21 +16,26 @@ from vrobot_sim.design.urdf.notes import Imported, Notes
 from vrobot_sim.design.urdf.options import UrdfOptions
 from vrobot_sim.design.urdf.parts import PartMaker, stand_in_wheels
 from vrobot_sim.design.urdf.plugins import TopicNames, is_a, label
-from vrobot_sim.design.urdf.rolling import WheelFinder
+from vrobot_sim.design.urdf.rolling import Wheel, WheelFinder
 from vrobot_sim.design.urdf.sensors import SensorMaker
 from vrobot_sim.design.urdf.skeleton import read_skeleton
 from vrobot_sim.design.urdf.source import Source, children, read_source
 from vrobot_sim.design.urdf.standing import anchor_of, stand
 from vrobot_sim.design.urdf.stated_drive import StatedDrive, stated_drive
+from vrobot_sim.design.urdf.vocabulary import unknown_in
 from vrobot_sim.design.urdf.writing import Data, given, quantity
 
-_KNOWN_TAGS = ("link", "joint", "material", "gazebo", "ros2_control", "transmission")
 _DONE_ANYWAY = ("jointstatepublisher", "sensorssystem", "systems::sensors", "imusystem", "systems::imu")
 _PHYSICS = {"link/inertial": "mass and inertia", "joint/dynamics": "damping and friction", "transmission": "gearing"}
 
 
-def import_urdf(path: Path, text: str, options: UrdfOptions, apply_acceleration_limits: bool) -> tuple[Data, Imported]:
-    """Return what goes under `robot:` in a design, and what a design has no keys for."""
+def import_urdf(
+    path: Path, text: str, options: UrdfOptions, apply_acceleration_limits: bool, radii: Mapping[str, float]
+) -> tuple[Data, Imported]:
+    """Return what goes under `robot:` in a design, and what a design has no keys for.
+
+    `radii` are those that a wrapper gives to wheels, by the name of the link or the joint. The robot stands on them.
+    """
     source = read_source(path, text, options)
     notes, skeleton = source.notes, read_skeleton(source)
     geometry, interfaces, stated = Geometry(source, skeleton), read_interfaces(source), stated_drive(source)
@@ -41,7 +46,7 @@ def import_urdf(path: Path, text: str, options: UrdfOptions, apply_acceleration_
     anchor = anchor_of(skeleton)
     finder = WheelFinder(skeleton, geometry, skeleton.from_root(anchor), notes)
     drive = DriveFinder(source, skeleton, finder, stated, interfaces).find(may_reverse=anchor != BASE_FOOTPRINT)
-    floor = min((wheel.bottom for wheel in drive.driven), default=None)
+    floor = min((_bottom(wheel, radii) for wheel in drive.driven), default=None)
     if floor is None and (stated := stated or finder.fixed_wheels()):
         floor = lowest if math.isfinite(lowest := finder.lowest(list(skeleton.links))) else 0.0
     standing = stand(skeleton, floor, drive.heading, notes)
@@ -68,8 +73,13 @@ def import_urdf(path: Path, text: str, options: UrdfOptions, apply_acceleration_
     sensors = SensorMaker(source, skeleton, standing, topics)
     devices = sensors.make()
     _note_the_rest(source, [*sensors.plugins, stated.plugin if stated else None])
-    description = None if standing.renamed else describe(source.root, geometry.files)
-    return given(robot) | {"parts": parts, "devices": devices}, Imported(path, description, notes.all())
+    description = None if standing.renamed else describe(source, geometry.files)
+    imported = Imported(path, description, notes.all(), tuple(source.packages.used))
+    return given(robot) | {"parts": parts, "devices": devices}, imported
+
+
+def _bottom(wheel: Wheel, radii: Mapping[str, float]) -> float:
+    return float(wheel.centre[2]) - radii.get(wheel.joint.child, radii.get(wheel.joint.name, wheel.radius))
 
 
 def _drive_settings(stated: StatedDrive, names: TopicNames, apply_limits: bool, notes: Notes) -> Data:
@@ -103,6 +113,5 @@ def _note_the_rest(source: Source, plugins_read: Sequence[Element | None]) -> No
     for path, subject in _PHYSICS.items():
         if source.root.find(path) is not None:
             source.notes.add("ignored", "Physics: {}.", subject)
-    for element in source.root:
-        if element.tag not in _KNOWN_TAGS:
-            source.notes.add("ignored", "Unknown elements: {}.", f"<{element.tag}>")
+    for kind, words in unknown_in(source.root):
+        source.notes.add("ignored", f"Unknown {kind}: {{}}.", words)

@@ -21,6 +21,8 @@ class Imported:
     description: str | None
     """The URDF itself, for `robot_description`. None if it would not agree with tf."""
     notes: tuple[Note, ...]
+    files: tuple[Path, ...]
+    """The others that it was read with: includes, settings, meshes and textures."""
 
     def texts(self, kind: Kind) -> list[str]:
         return [note.text for note in self.notes if note.kind == kind]

@@ -10,8 +10,9 @@ from urllib.parse import unquote
 from vrobot_sim.design.mesh_paths import ADDRESS, find_ignoring_case, names_in
 from vrobot_sim.design.urdf.notes import Notes
 
-_IN_PACKAGE = re.compile(r"(?:(?:package|model)://+([^/\s]+)|\$\(find\s+([^\s)]+)\s*\))(.*)", re.IGNORECASE)
-_NAME_IN_MANIFEST = re.compile(r"<name>\s*([^<\s]+)\s*</name>")
+_IN_PACKAGE = re.compile(r"(?:(?:package|model)://+([^/]+)|\$\(find\s+([^)]+?)\s*\))(.*)", re.IGNORECASE)
+_FILE_ADDRESS = re.compile(r"^file:(//(localhost(?=/))?)?", re.IGNORECASE)
+_NAME_IN_MANIFEST = re.compile(r"<name>\s*([^<\s][^<]*?)\s*</name>")
 _DOWNLOAD_ENDING = re.compile(r"(-(main|master|devel|ros2|[a-z]+-devel|humble|jazzy|kilted|rolling))?( \(\d+\))?$")
 _NOT_SOURCES = ("build", "log", "node_modules", "site-packages")
 _DEEPEST, _MOST_FOLDERS, _LEVELS_AROUND = 4, 5000, 4
@@ -19,7 +20,8 @@ _DEEPEST, _MOST_FOLDERS, _LEVELS_AROUND = 4, 5000, 4
 
 def package_in(address: str) -> str | None:
     found = _IN_PACKAGE.search(address.replace("\\", "/"))
-    return found[1] or found[2] if found else None
+    # Some exporters write package://wheel.stl, with no package in it.
+    return found[1] or found[2] if found and (found[2] or found[3].strip("/")) else None
 
 
 def how_to_supply(package: str) -> str:
@@ -35,6 +37,8 @@ class Packages:
     def __init__(self, file: Path, folders: Sequence[Path], notes: Notes) -> None:
         self._file, self._folders, self._notes = file, folders, notes
         self._found: dict[str, Path | None] = {}
+        self.used: dict[Path, None] = {}
+        """The files that the URDF has led to."""
 
     def find(self, name: str) -> Path | None:
         if name not in self._found:
@@ -43,33 +47,47 @@ class Packages:
                 self._notes.add("read", f"The package {name} is {folder}.")
         return self._found[name]
 
-    def locate(self, address: str, beside: Path, but_not: Sequence[str] = ()) -> Path | None:
-        """Return the file that an address or a path leads to, if it is there. A path starts `beside` a file."""
+    def locate(self, address: str, beside: Path, but_not: Sequence[str] = (), *, nearby: bool = True) -> Path | None:
+        """Return the file that an address or a path leads to, if it is there. A path starts `beside` a file.
+
+        With `nearby`, a file around the URDF whose path ends in the same way will do.
+        """
         address = address.strip().replace("\\", "/")
-        for spelling in dict.fromkeys((address, unquote(address))):
-            for path in map(find_ignoring_case, self._places(spelling, beside)):
-                if os.path.isfile(path) and str(path) not in but_not:
-                    self._note_guess(address, path)
+        spellings = dict.fromkeys((address, unquote(address)))
+        for places in (self._stated, self._nearby) if nearby else (self._stated,):
+            for spelling, place in ((each, place) for each in spellings for place in places(each, beside)):
+                if os.path.isfile(path := find_ignoring_case(place)) and str(path) not in but_not:
+                    self._note_guess(spelling, path, is_stated=places == self._stated)
+                    self.used[path] = None
                     return path
         return None
 
-    def _places(self, address: str, beside: Path) -> Iterator[Path]:
-        around = self._file.parents[:_LEVELS_AROUND]
+    def _stated(self, address: str, beside: Path) -> Iterator[Path]:
         if found := _IN_PACKAGE.search(address):
-            folder, rest = self.find(found[1] or found[2]), found[3].lstrip("/")
-            # A download's folder is often renamed, and then only its content shows that it is the package.
-            yield from [folder / rest] if folder else (each / rest for each in around if not _manifest_name(each))
-            return
-        path = re.sub(r"^file:(//(localhost(?=/))?)?", "", address, flags=re.IGNORECASE)
-        if not ADDRESS.match(path):
+            if name := package_in(address):
+                folder, rest = self.find(name), found[3].lstrip("/")
+                # A download's folder is often renamed, and then only its content shows that it is the package.
+                around = (each for each in self._file.parents[:_LEVELS_AROUND] if not _manifest_name(each))
+                yield from [folder / rest] if folder else (each / rest for each in around)
+        elif not ADDRESS.match(path := _FILE_ADDRESS.sub("", address)):
             yield beside.parent / os.path.expanduser(path)
+
+    def _nearby(self, address: str, _beside: Path) -> Iterator[Path]:
+        tails = []
+        if found := _IN_PACKAGE.search(address):
+            if found[1] and not ((name := package_in(address)) and self.find(name)):
+                tails = [Path(found[1] + found[3]), Path("meshes", found[1] + found[3])]
+        elif not ADDRESS.match(path := _FILE_ADDRESS.sub("", address)):
             # A path from the package's top, or from the computer on which the file was exported.
             steps = [step for step in Path(path).parts if step not in ("/", "..")]
-            tails = (Path(*steps[start:]) for start in range(max(len(steps) - 1, 1)))
-            yield from (folder / tail for tail in tails for folder in around[:2])
+            tails = [Path(*steps[start:]) for start in range(max(len(steps) - 1, 1))]
+        return (folder / tail for tail in tails for folder in self._file.parents[:2])
 
-    def _note_guess(self, address: str, path: Path) -> None:
-        if (name := package_in(address)) and self.find(name) is None:
+    def _note_guess(self, address: str, path: Path, is_stated: bool) -> None:
+        if not is_stated:
+            sentence = "These are not where the URDF says, so files near it are used: {}."
+            self._notes.add("guessed", sentence, f"{path} for {address}")
+        elif (name := package_in(address)) and self.find(name) is None:
             folder = Path(os.path.commonpath([path, self._file]))
             self._notes.add("guessed", f"The package {name} is {folder}, which has its files under another name.")
 

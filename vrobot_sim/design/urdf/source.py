@@ -84,7 +84,11 @@ class Source:
         origin = element.find("origin")
         if origin is not None and (quaternion := self.numbers(origin, "quat_xyzw", [4])):
             return self.triple(origin, "xyz"), quat2euler([quaternion[3], *quaternion[:3]], "sxyz")
-        return self.triple(origin, "xyz"), self.triple(origin, "rpy")
+        rotation = self.triple(origin, "rpy")
+        if origin is not None and any(abs(turn) > math.tau and turn.is_integer() for turn in rotation):
+            sentence = "These look like degrees, but are taken for radians, as everywhere in URDF: {}."
+            self.notes.add("warning", sentence, f'rpy="{origin.get("rpy")}" in {element.get("name") or element.tag}')
+        return self.triple(origin, "xyz"), rotation
 
 
 def read_source(path: Path, text: str, options: UrdfOptions) -> Source:

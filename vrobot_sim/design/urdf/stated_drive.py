@@ -1,5 +1,6 @@
 """What a URDF says of its drive: in a Gazebo plugin, or in the settings of a ros2_control controller."""
 
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Literal
@@ -94,6 +95,10 @@ def _controllers(source: Source, plugin: Element) -> Iterator[StatedDrive]:
         if key.endswith(".type") and kinds:
             name = key.split(".")[-2]
             own = {path.rpartition(f".{name}.")[2]: each for path, each in settings.items() if f".{name}." in path}
+            for setting, given in own.items():
+                if re.fullmatch(r"-?\d+,\d+", str(given)):
+                    sentence = "These have a comma in a number, and are not used: {}. Write decimals with a point."
+                    source.notes.add("warning", sentence, f"{setting} of the controller {name}")
             yield _from_controller(name, kinds[0], own, plugin)
 
 
