@@ -8,6 +8,7 @@ import typer
 from typer import Argument, Option
 
 from vrobot_sim.cli.urdf_flags import PackagePaths, XacroArgs
+from vrobot_sim.ros.bridge.settings import DEFAULT_PORT, BridgeSettings
 from vrobot_sim.ros.runtime import activate
 
 
@@ -35,6 +36,17 @@ def run(
     ] = None,
     xacro_args: XacroArgs = None,
     package_paths: PackagePaths = None,
+    host: Annotated[str | None, _option("ADDRESS", "Where servers listen. Default: 127.0.0.1.")] = None,
+    bridge_port: Annotated[
+        str | None, _option("N|off", f"The bridge's TCP port; 0 is any. Default: {DEFAULT_PORT}, or any if it is busy.")
+    ] = None,
+    bridge_position: Annotated[
+        str | None, _option("MODE", "What follows the bridge's scans: odometry, repeat or none. Default: odometry.")
+    ] = None,
+    bridge_exclude: Annotated[
+        list[str] | None, _option("LIDAR", "Leave a lidar out of the bridge. Give it once for each.")
+    ] = None,
+    no_bridge: Annotated[bool, Option("--no-bridge", help="Run without the bridge node.")] = False,
     no_ros: Annotated[bool, Option("--no-ros", help="Run without ROS 2.")] = False,
     _no_web: Annotated[bool, Option("--no-web", help="Serve no web page.")] = False,
 ) -> None:
@@ -59,6 +71,8 @@ def run(
         xacro_args=xacro_args,
         package_paths=package_paths,
     )
+    bridge = BridgeSettings.parse(host=host, port=bridge_port, position=bridge_position, exclude=bridge_exclude)
+    bridge_address = None
     show_log()
     with ExitStack() as stack:
         if no_ros:
@@ -69,7 +83,11 @@ def run(
             node = stack.enter_context(open_sim_node())
             runner = prepare_runner(settings)
             stack.enter_context(on_graph(node, runner, settings))
+            if not no_bridge:
+                from vrobot_sim.ros.bridge.beside import beside
+
+                bridge_address = stack.enter_context(beside(node, runner, bridge))
         runner.stop_on_signals()
-        announce(runner, with_ros=not no_ros, shell_path=shell_path)
+        announce(runner, with_ros=not no_ros, shell_path=shell_path, bridge_address=bridge_address)
         with status_line(runner):
             runner.run(settings.duration)

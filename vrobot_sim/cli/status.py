@@ -58,7 +58,7 @@ def _short(program: Path) -> str:
     return shlex.quote(str(absolute.relative_to(Path.cwd()) if near else absolute))
 
 
-def announce(runner: Runner, with_ros: bool, shell_path: str) -> None:
+def announce(runner: Runner, with_ros: bool, shell_path: str, bridge_address: str | None = None) -> None:
     """Say what runs, and what to type next in a shell whose PATH is `shell_path`."""
     robots = runner.simulation.robots
     names = ", ".join(robots) if len(robots) <= _MOST_NAMES_SHOWN else f"{len(robots)} robots"
@@ -69,6 +69,8 @@ def announce(runner: Runner, with_ros: bool, shell_path: str) -> None:
     domain = os.environ.get("ROS_DOMAIN_ID") or "0"
     distribution = os.environ.get("ROS_DISTRO", "").capitalize()
     console.print(f"Simulating {names} on ROS 2 {distribution}, domain {domain}. Ctrl-C stops it.", style="bold")
+    if bridge_address:
+        console.print(f"The bridge has JSON lines on {bridge_address}, for programs without ROS.")
     console.print("Next, in another terminal:")
     command = ("" if domain == "0" else f"ROS_DOMAIN_ID={domain} ") + _own_command(shell_path)
     widest = max(map(len, _NEXT_STEPS))

@@ -1,5 +1,6 @@
 """Collects one moment of a running simulator from its topics: the world, a robot, its scans and its pictures."""
 
+import math
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -11,12 +12,12 @@ from PIL import Image as Pillow
 from sensor_msgs.msg import Image, LaserScan
 from std_msgs.msg import String
 from tf2_msgs.msg import TFMessage
-from transforms3d.quaternions import quat2mat
 from visualization_msgs.msg import Marker, MarkerArray
 
 from vrobot_sim.design.links import BASE_FOOTPRINT, WORLD, Transform
 from vrobot_sim.design.visuals import Blocks, Moment, Sweep, Visual, move, read_visuals
 from vrobot_sim.ros.client import Client, RemoteRobot
+from vrobot_sim.ros.tf_buffer import TfBuffer, matrix_of, stamp_of
 
 _MARKERS = "/world/markers"
 _MARKER_SHAPES = {Marker.CUBE: "box", Marker.CYLINDER: "cylinder", Marker.SPHERE: "sphere"}
@@ -33,26 +34,21 @@ class _Frames:
     """tf at exact stamps. The simulator sends all of a robot's transforms at each stamp that a sensor uses."""
 
     def __init__(self, static: Any) -> None:
-        self._static = {each.child_frame_id: each for each in static.transforms}
-        self._moving: defaultdict[int, dict[str, Any]] = defaultdict(dict)
-        self.complete: dict[int, dict[str, Any]] = {}
+        self._buffer = TfBuffer(kept_seconds=math.inf)
+        self._buffer.add(static.transforms, static=True)
+        self.complete: set[int] = set()
 
     def add(self, frames: Iterable[str], message: Any) -> None:
-        for each in message.transforms:
-            self._moving[_stamp(each)][each.child_frame_id] = each
-        for stamp in set(map(_stamp, message.transforms)):
-            tree = self._static | self._moving[stamp]
-            if all(frame in tree for frame in frames):
-                self.complete[stamp] = tree
+        self._buffer.add(message.transforms)
+        stamps = set(map(stamp_of, message.transforms))
+        if stamps and self.complete and max(stamps) < max(self.complete):  # Time has jumped back.
+            self.complete.clear()
+        for stamp in stamps:
+            if all(self._buffer.can_look_up(WORLD, frame, stamp) for frame in frames):
+                self.complete.add(stamp)
 
     def world_from(self, frame: str, stamp: int) -> Transform:
-        return np.linalg.inv(self._root_from(WORLD, stamp)) @ self._root_from(frame, stamp)
-
-    def _root_from(self, frame: str, stamp: int) -> Transform:
-        pose, tree = np.eye(4), self.complete[stamp]
-        while link := tree.get(frame):
-            pose, frame = _matrix(link.transform.translation, link.transform.rotation) @ pose, link.header.frame_id
-        return pose
+        return self._buffer.look_up(WORLD, frame, stamp)
 
 
 class _Inbox:
@@ -65,7 +61,7 @@ class _Inbox:
         self._scans: defaultdict[str, dict[int, Any]] = defaultdict(dict)
         self.images: dict[str, Any] = {}
         self.frames = _Frames(client.latched(TFMessage, robot.topic("tf_static")))
-        node.create_subscription(TFMessage, self._tf, partial(self.frames.add, [WORLD, BASE_FOOTPRINT, *links]), 100)
+        node.create_subscription(TFMessage, self._tf, partial(self.frames.add, [BASE_FOOTPRINT, *links]), 100)
         for topic in self._lidars:
             node.create_subscription(LaserScan, topic, partial(self._add_scan, topic), 10)
         for topic, name in self._cameras.items():
@@ -80,11 +76,11 @@ class _Inbox:
 
     def scans(self) -> dict[str, Any]:
         """Return each lidar's newest scan for whose stamp there is tf."""
-        placed = {topic: scans.keys() & self.frames.complete.keys() for topic, scans in self._scans.items()}
+        placed = {topic: scans.keys() & self.frames.complete for topic, scans in self._scans.items()}
         return {topic: self._scans[topic][max(stamps)] for topic, stamps in placed.items() if stamps}
 
     def _add_scan(self, topic: str, scan: Any) -> None:
-        self._scans[topic][_stamp(scan)] = scan
+        self._scans[topic][stamp_of(scan)] = scan
 
     def _add_image(self, name: str, image: Any) -> None:
         self.images[name] = image
@@ -122,7 +118,7 @@ def capture(client: Client, robot: RemoteRobot) -> Capture:
     markers, inbox = _Markers(client), _Inbox(client, robot, links)
     client.wait_for(lambda: markers.missing() + inbox.missing())
     frames, scans = inbox.frames, inbox.scans().values()
-    stamp = max(map(_stamp, scans), default=max(frames.complete))
+    stamp = max(map(stamp_of, scans), default=max(frames.complete))
     solids = markers.solids(robot)
     others = sorted({marker.ns for marker in solids if marker.ns.startswith("robots/")})
     moment = Moment(
@@ -134,7 +130,7 @@ def capture(client: Client, robot: RemoteRobot) -> Capture:
         blocks=[_blocks(marker) for marker in solids if marker.type == Marker.CUBE_LIST],
         robot=[visual.moved(frames.world_from(link, stamp)) for link, visuals in links.items() for visual in visuals],
         world_from_base=frames.world_from(BASE_FOOTPRINT, stamp),
-        sweeps=[_sweep(scan, frames.world_from(scan.header.frame_id, _stamp(scan))) for scan in scans],
+        sweeps=[_sweep(scan, frames.world_from(scan.header.frame_id, stamp_of(scan))) for scan in scans],
     )
     return Capture(moment, {name: _picture(image) for name, image in sorted(inbox.images.items())})
 
@@ -149,17 +145,6 @@ def _sensors(client: Client, robot: RemoteRobot, kind: type, ending: str) -> dic
             if any(each.topic_type.endswith(f"/{kind.__name__}") for each in publishers):
                 found[topic] = device
     return found
-
-
-def _stamp(message: Any) -> int:
-    return int(message.header.stamp.sec * 10**9 + message.header.stamp.nanosec)
-
-
-def _matrix(position: Any, orientation: Any) -> Transform:
-    matrix = np.eye(4)
-    matrix[:3, :3] = quat2mat([orientation.w, orientation.x, orientation.y, orientation.z])
-    matrix[:3, 3] = position.x, position.y, position.z
-    return matrix
 
 
 def _visuals(markers: Iterable[Any]) -> list[Visual]:
@@ -180,7 +165,7 @@ def _blocks(marker: Any) -> Blocks:
 
 
 def _pose(marker: Any) -> Transform:
-    return _matrix(marker.pose.position, marker.pose.orientation)
+    return matrix_of(marker.pose.position, marker.pose.orientation)
 
 
 def _xyz(vector: Any) -> tuple[float, float, float]:

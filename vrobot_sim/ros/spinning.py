@@ -1,5 +1,6 @@
 """A node's life: starting ROS, serving callbacks on a thread of their own, and ending cleanly."""
 
+import logging
 import threading
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
@@ -13,6 +14,7 @@ from rclpy.node import Node
 from rclpy.signals import SignalHandlerOptions
 
 from vrobot_sim.errors import RosError
+from vrobot_sim.sim.checks import logger
 
 _LONGEST_SPIN = 0.1
 _SHUTDOWN_PATIENCE = 0.5
@@ -41,6 +43,25 @@ def open_node(name: str, arguments: Sequence[str] = (), **options: Any) -> Itera
     finally:
         node.destroy_node()
         context.try_shutdown()
+
+
+class _ToRosLog(logging.Handler):
+    def __init__(self, ros_logger: Any) -> None:
+        super().__init__()
+        self._ros_logger = ros_logger
+
+    def emit(self, record: logging.LogRecord) -> None:
+        # rclpy wants each severity logged from a line of its own.
+        if record.levelno >= logging.WARNING:
+            self._ros_logger.warning(record.getMessage())
+        else:
+            self._ros_logger.info(record.getMessage())
+
+
+def log_through(node: Node) -> None:
+    """Send vrobot's log to a node's."""
+    logger.addHandler(_ToRosLog(node.get_logger()))
+    logger.setLevel(logging.INFO)
 
 
 def _executor(context: Context) -> Any:

@@ -1,0 +1,58 @@
+"""The bridge of `vrobot run`: a second node in the simulator's process, to save the time and memory of another."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from rclpy.node import Node
+
+from vrobot_sim.messages.outputs import robot_prefix
+from vrobot_sim.ros.bridge.node import NODE_NAME, bridging
+from vrobot_sim.ros.bridge.roster import Member
+from vrobot_sim.ros.bridge.settings import BridgeSettings
+from vrobot_sim.sim.devices.lidar import LidarSpec
+from vrobot_sim.sim.rig import Rig
+from vrobot_sim.sim.runner import Runner
+
+_NEVER = 2**62
+
+
+def _member(rig: Rig) -> Member:
+    lidars = (device.spec for device in rig.devices.values() if isinstance(device.spec, LidarSpec))
+    return Member(rig.name, robot_prefix(rig), tuple(each.no_echo for each in lidars if each.no_echo is not None))
+
+
+class _FleetRoster:
+    """Lists the simulator's own robots, so that no real one in the same domain is driven by mistake.
+
+    It observes the runner, and any thread may read `members`.
+    """
+
+    def __init__(self, runner: Runner) -> None:
+        self.members: list[Member] = []
+        self._fleet = runner.simulation._fleet
+        self._revision: int | None = None
+        self.observe()
+
+    def observe(self) -> None:
+        if self._revision != self._fleet.revision:
+            self._revision, self.members = self._fleet.revision, [_member(rig) for rig in self._fleet.rigs.values()]
+
+    def next_due(self) -> int:
+        self.observe()
+        return _NEVER
+
+    def idle(self, changed: bool) -> None:  # noqa: ARG002
+        self.observe()
+
+
+@contextmanager
+def beside(sim_node: Node, runner: Runner, settings: BridgeSettings) -> Iterator[str | None]:
+    """Run a bridge for a simulator's robots, and yield its socket's address."""
+    roster = _FleetRoster(runner)
+    runner.observers.append(roster)
+    node = Node(NODE_NAME, context=sim_node.context, enable_rosout=False, start_parameter_services=False)
+    try:
+        with bridging(node, settings, lambda: roster.members, runner.stop) as address:
+            yield address
+    finally:
+        node.destroy_node()

@@ -1,0 +1,54 @@
+"""The `bridge_node` executable: a bridge for a real robot, a bag or a simulator, set up by ROS parameters."""
+
+import signal
+import sys
+from contextlib import ExitStack
+from functools import partial
+from queue import SimpleQueue
+
+from vrobot_sim.errors import VrobotError
+from vrobot_sim.ros.runtime import activate
+
+_BAD_INPUT = 2
+
+
+def _run() -> None:
+    activate()
+    from rcl_interfaces.msg import ParameterDescriptor
+
+    from vrobot_sim.ros.bridge.node import NODE_NAME, bridging
+    from vrobot_sim.ros.bridge.roster import member_at, members_on_graph
+    from vrobot_sim.ros.bridge.settings import BridgeSettings
+    from vrobot_sim.ros.spinning import log_through, open_node
+    from vrobot_sim.sim.checks import logger
+
+    endings: SimpleQueue[BaseException | None] = SimpleQueue()
+    for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
+        if number != signal.SIGHUP or signal.getsignal(number) != signal.SIG_IGN:  # nohup ignores it on purpose
+            signal.signal(number, lambda *_: endings.put(None))
+    with ExitStack() as stack:
+        node = stack.enter_context(open_node(NODE_NAME, sys.argv))
+        log_through(node)
+        describe = partial(ParameterDescriptor, dynamic_typing=True, read_only=True)
+        given = {name: node.declare_parameter(name, "", describe()).value for name in BridgeSettings.names()}
+        settings = BridgeSettings.parse(**given)
+        own = [member_at(node, "")]
+        roster = partial(members_on_graph, node) if settings.all_robots else own.copy
+        address = stack.enter_context(bridging(node, settings, roster, endings.put))
+        logger.info("The bridge is running%s.", f", with JSON lines on {address}" if address else "")
+        if failure := endings.get():
+            raise failure
+
+
+def main() -> None:
+    try:
+        _run()
+    except VrobotError as error:
+        print(error, file=sys.stderr)
+        sys.exit(_BAD_INPUT)
+    except KeyboardInterrupt:
+        pass
+
+
+if __name__ == "__main__":
+    main()
