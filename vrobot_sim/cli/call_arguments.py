@@ -1,5 +1,6 @@
 """The arguments of `vrobot call`, as people type them. A word that starts with one minus is a value, never a flag."""
 
+import math
 import os
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
@@ -23,10 +24,15 @@ def _design(word: str) -> str:
     return _text(os.path.abspath(os.path.expanduser(word)) if is_path else word)
 
 
+def _speed(word: str) -> float:
+    return math.inf if word.strip().casefold() == "max" else float(word)
+
+
 _READERS: Mapping[str, tuple[Callable[[str], Any], str]] = {
     "text": (_text, "valid text"),
     "design": (_design, "valid text"),
     "number": (float, "a number"),
+    "speed": (_speed, "a multiple of real time, or max"),
     "pose": (float, "numbers"),
     "integer": (int, "a whole number"),
     "boolean": (lambda word: _BOOLEANS[word.casefold()], "true or false"),
@@ -38,7 +44,7 @@ def _flag(parameter: Parameter) -> str:
 
 
 def _shown(parameter: Parameter) -> str:
-    text = "X Y [YAW]" if parameter.kind == "pose" else parameter.name.upper()
+    text = {"pose": "X Y [YAW]", "speed": "SPEED|max"}.get(parameter.kind, parameter.name.upper())
     if parameter.flag:
         text = f"{_flag(parameter)} {'N' if parameter.kind == 'integer' else text}"
     return f"[{text}]" if parameter.optional else text

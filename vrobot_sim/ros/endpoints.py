@@ -11,6 +11,7 @@ from vrobot_sim.messages.outputs import robot_prefix
 from vrobot_sim.ros.chores import Chore
 from vrobot_sim.ros.publishing import Publishers
 from vrobot_sim.ros.services import offer, perform
+from vrobot_sim.ros.standard import offer_standard
 from vrobot_sim.ros.subscribing import Subscriber
 from vrobot_sim.sim.calls import ROBOT_CALLS, TIME_CALLS, WORLD_CALLS, Call
 from vrobot_sim.sim.jobs import ShuttingDownError
@@ -69,6 +70,7 @@ class Endpoints:
         self._ports = [Subscriber(node, source, runner.send) for source in PORT_INPUTS]
         self._robots: dict[str, _RobotEndpoints] = {}
         self._match(*self._roll_call())
+        offer_standard(node, runner, self._follow_fleet)
         # These come last, so that whoever finds them can count on the rest.
         for call in (*TIME_CALLS.values(), *WORLD_CALLS.values()):
             offer(node, call, self._perform)

@@ -31,14 +31,9 @@ Perform = Callable[[Call, Mapping[str, Any]], tuple[Any, list[str]]]
 
 def perform(runner: Runner, call: Call, arguments: Mapping[str, Any]) -> tuple[Any, list[str]]:
     """Have the runner carry out a call, and wait for it."""
-    warnings: list[str] = []
-
-    def apply() -> object:
-        with runner.simulation._context.warnings.copied_to(warnings):
-            return runner.apply(Command(call.name, arguments))
-
-    work = partial(getattr(runner, call.name), **arguments) if call.name in TIME_CALLS else apply
-    return runner.call(work).result(), warnings
+    if call.name in TIME_CALLS:
+        return runner.call(partial(getattr(runner, call.name), **arguments)).result(), []
+    return runner.ask(Command(call.name, arguments))
 
 
 def offer(node: Node, call: Call, carry_out: Perform, robot_prefix: str = "") -> Any:

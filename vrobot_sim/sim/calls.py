@@ -12,7 +12,7 @@ class Parameter(NamedTuple):
     """An argument. It has the same name in the command and in the service's request."""
 
     name: str
-    kind: Literal["text", "number", "integer", "boolean", "pose", "design"] = "text"
+    kind: Literal["text", "number", "integer", "boolean", "pose", "design", "speed"] = "text"
     optional: bool = False
     flag: bool = False
     """Whether the command line takes it by name, and not by position."""
@@ -95,6 +95,7 @@ TIME_CALLS = _by_name(
     Call("pause", "Stop time.", shared_type=TRIGGER),
     Call("resume", "Let time run.", shared_type=TRIGGER),
     Call("step", "Advance a paused simulation.", (Parameter("steps", "integer", optional=True),), "time_ns"),
+    Call("set_speed", "Run at a multiple of real time, or flat out.", (Parameter("speed", "speed"),)),
 )
 """Each is the method of `Runner` that has its name. They are no commands, since they only say when steps are taken."""
 

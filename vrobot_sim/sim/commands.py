@@ -9,6 +9,7 @@ from vrobot_sim.errors import UnknownNameError
 from vrobot_sim.sim.board import Board
 from vrobot_sim.sim.calls import ROBOT_CALLS
 from vrobot_sim.sim.checks import finite, look_up
+from vrobot_sim.sim.entities.commands import ENTITY_ACTIONS
 from vrobot_sim.sim.joint_commands import command_joints
 from vrobot_sim.sim.simulation import Simulation
 from vrobot_sim.sim.world_commands import WORLD_ACTIONS
@@ -97,4 +98,5 @@ _ACTIONS: Mapping[str, Callable[..., object]] = {
     "joint_commands": _joint_commands,
     **{name: partial(_control, name) for name in ROBOT_CALLS},
     **WORLD_ACTIONS,
+    **ENTITY_ACTIONS,
 }

@@ -1,17 +1,18 @@
 """Matching steps to the wall clock. Nothing here has any say in what a step does."""
 
-import math
 import time
 
 _MOST_LAG = 0.25
 """Seconds of lateness that are made up for. More is forgotten, so that a stall is not followed by a rush."""
+_FLAT_OUT = 1e15
+"""Steps a second that no machine reaches."""
 
 
 class Pace:
     """Says when each step is due, at a multiple of real time. An infinite multiple is flat out."""
 
     def __init__(self, step_rate: float, speed: float, step: int) -> None:
-        self._steps_per_second = step_rate * speed
+        self._steps_per_second = max(step_rate * speed, 1 / _FLAT_OUT)
         self.restart(step)
 
     def restart(self, step: int) -> None:
@@ -22,7 +23,7 @@ class Pace:
 
     def allow(self, step: int, goal: int) -> int:
         """Return how far a simulation at `step` may go towards `goal` now."""
-        if math.isinf(self._steps_per_second):
+        if self._steps_per_second > _FLAT_OUT:
             return goal
         lateness = -self.seconds_until(step + 1)
         self._start += max(lateness - _MOST_LAG, 0.0)

@@ -7,7 +7,7 @@ import time
 from collections.abc import Callable
 from concurrent.futures import Future
 from contextlib import closing
-from typing import NamedTuple, Protocol, TypeVar
+from typing import Any, NamedTuple, Protocol, TypeVar
 
 from vrobot_sim.errors import CommandError, VrobotError
 from vrobot_sim.sim.commands import Command
@@ -46,13 +46,16 @@ class Progress(NamedTuple):
 class Runner:
     """Paces a simulation: in real time, at a multiple of it, flat out, or paused.
 
-    `send`, `call`, `stop` and `progress` are for any thread. All else belongs to the thread that runs it.
+    `send`, `call`, `stop` and `progress` are for any thread, and `ask` for any other.
+    All else belongs to the thread that runs it.
     """
 
     def __init__(self, simulation: Simulation, speed: float = 1.0, paused: bool = False) -> None:
         self.simulation = simulation
         self.observers: list[Observer] = []
         self.progress = Progress(simulation.time, None, paused)
+        self.steps_taken = 0
+        """A reset of time leaves this count alone."""
         self._paused = paused
         self._pace = Pace(simulation.rate, speed, simulation.step_count)
         self._speedometer = Speedometer()
@@ -78,6 +81,16 @@ class Runner:
         """
         return self._jobs.call(function)
 
+    def ask(self, command: Command) -> tuple[Any, list[str]]:
+        """Have a command applied, wait for it, and return its answer and its warnings. Raises `VrobotError`."""
+        warnings: list[str] = []
+
+        def apply() -> object:
+            with self.simulation._context.warnings.copied_to(warnings):
+                return self.apply(command)
+
+        return self.call(apply).result(), warnings
+
     def stop(self, failure: BaseException | None = None) -> None:
         """End the run soon. `run` raises the failure, if there is one."""
         self._failure, self._stopped = self._failure or failure, True
@@ -95,7 +108,15 @@ class Runner:
 
     def apply(self, command: Command) -> object:
         self._changed |= not command.only_asks
-        return command.apply(self.simulation)
+        before = self.simulation.step_count
+        answer = command.apply(self.simulation)
+        if self.simulation.step_count < before:
+            self._restart_timing()
+        return answer
+
+    @property
+    def paused(self) -> bool:
+        return self._paused
 
     def pause(self) -> None:
         self._paused = True
@@ -105,7 +126,14 @@ class Runner:
         self._paused = False
         self._restart_timing()
 
-    def step(self, steps: int = 1) -> int:
+    def set_speed(self, speed: float) -> None:
+        """Go on at a multiple of real time. An infinite one is flat out."""
+        if not speed > 0:
+            raise CommandError(f"The speed must be above 0, not {speed:g}. To stop time, pause it.")
+        self._pace = Pace(self.simulation.rate, speed, self.simulation.step_count)
+        self._speedometer.restart()
+
+    def step(self, steps: int = 1, after_each: Callable[[], None] | None = None) -> int:
         """Advance while paused, flat out and as observers ask, and return the time in nanoseconds."""
         if not self._paused:
             raise CommandError("Time is running, so there is nothing to step. Pause it first.")
@@ -117,7 +145,9 @@ class Runner:
             if self._stopped:
                 raise ShuttingDownError
             dues = self._dues()
-            self._step_to(min([int(end), start + self._batch, *dues]), dues)
+            self._step_to(min([int(end), start + (1 if after_each else self._batch), *dues]), dues)
+            if after_each:
+                after_each()
         return self.simulation.time_ns
 
     def run(self, duration: float | None = None) -> None:
@@ -178,6 +208,7 @@ class Runner:
         began = time.monotonic()
         self.simulation.step(steps)
         self._steps_left -= steps
+        self.steps_taken += steps
         self._changed = self._changed and steps == 0
         if time.monotonic() - began > _LONGEST_BATCH:
             self._batch = max(steps // 2, 1)

@@ -9,6 +9,8 @@ from vrobot_sim.design.urdf.wrapping import check_received
 from vrobot_sim.design.values import BoardNumber
 from vrobot_sim.design.yaml_text import parse_yaml
 from vrobot_sim.errors import CommandError, DesignError
+from vrobot_sim.sim.entities.arrivals import note_arrival
+from vrobot_sim.sim.entities.resets import reset
 from vrobot_sim.sim.rig import Rig
 from vrobot_sim.sim.simulation import Simulation
 
@@ -59,6 +61,18 @@ def _add_robot(
     return {"robot": _robot_state(robot._rig)}
 
 
+def _add_obstacle(simulation: Simulation, design: str, pose: Sequence[float] | None = None) -> str:
+    name = simulation.world.add_obstacle(design, pose)
+    note_arrival(simulation, "obstacle", name, simulation.world.obstacles[name].pose)
+    return name
+
+
+def _add_piece(simulation: Simulation, design: str, pose: Sequence[float] | None = None) -> int:
+    number = simulation.world.add_piece(design, pose)
+    note_arrival(simulation, "piece", number, simulation._context.pieces.find(number).body.pose)
+    return number
+
+
 def _place(pose: Sequence[float]) -> Sequence[float]:
     if len(pose) not in (2, 3):
         raise CommandError(f"A pose is x, y and perhaps yaw, in metres and radians, not {list(pose)}.")
@@ -70,13 +84,13 @@ WORLD_ACTIONS: Mapping[str, Callable[..., object]] = {
     "get_robots": _get_robots,
     "add_robot": _add_robot,
     "remove_robot": Simulation.remove_robot,
-    "add_obstacle": lambda simulation, design, pose=None: simulation.world.add_obstacle(design, pose),
+    "add_obstacle": _add_obstacle,
     "move_obstacle": lambda simulation, name, pose: simulation.world.move_obstacle(name, *_place(pose)),
     "remove_obstacle": lambda simulation, name: simulation.world.remove_obstacle(name),
-    "add_piece": lambda simulation, design, pose=None: simulation.world.add_piece(design, pose),
+    "add_piece": _add_piece,
     "move_piece": lambda simulation, id, pose: simulation.world.move_piece(id, *_place(pose)),  # noqa: A006
     "remove_piece": lambda simulation, id: simulation.world.remove_piece(id),  # noqa: A006
     "add_actor": lambda simulation, design: simulation.world.add_actor(design),
     "remove_actor": lambda simulation, name: simulation.world.remove_actor(name),
-    "reset_simulation": Simulation.reset,
+    "reset_simulation": reset,
 }
