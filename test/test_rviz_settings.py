@@ -1,0 +1,92 @@
+"""rviz would find what its settings name. A subscriber is made for each display, as rviz makes it."""
+
+from pathlib import Path
+
+import pytest
+from ruamel.yaml import YAML
+
+from ros_probe import probing, ros_type
+
+FILES = sorted((Path(__file__).parents[1] / "config" / "rviz").glob("*.rviz"))
+TYPES = {
+    "Image": "sensor_msgs/msg/Image",
+    "LaserScan": "sensor_msgs/msg/LaserScan",
+    "MarkerArray": "visualization_msgs/msg/MarkerArray",
+    "Odometry": "nav_msgs/msg/Odometry",
+    "RobotModel": "std_msgs/msg/String",
+}
+OF_THE_STACKS = {
+    "sim": set(),
+    "slam": {"map", "slam_toolbox/graph_visualization"},
+    "nav2": {
+        *("map", "plan", "particle_cloud"),
+        *("global_costmap/costmap", "local_costmap/costmap", "local_costmap/published_footprint"),
+    },
+}
+each_file = pytest.mark.parametrize("file", FILES, ids=lambda file: file.stem)
+
+
+def settings(file):
+    return YAML(typ="safe").load(file)["Visualization Manager"]
+
+
+def topics(entries):
+    """Return the class and the topic's settings of each display or tool that has a topic, by the topic's name."""
+    found = [(entry["Class"].split("/")[1], entry.get("Topic") or entry.get("Description Topic")) for entry in entries]
+    return {topic["Value"]: (kind, topic) for kind, topic in found if topic}
+
+
+def qos_of(topic):
+    from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
+
+    reliabilities = {"Reliable": ReliabilityPolicy.RELIABLE, "Best Effort": ReliabilityPolicy.BEST_EFFORT}
+    durabilities = {"Volatile": DurabilityPolicy.VOLATILE, "Transient Local": DurabilityPolicy.TRANSIENT_LOCAL}
+    return QoSProfile(
+        depth=topic["Depth"],
+        reliability=reliabilities[topic["Reliability Policy"]],
+        durability=durabilities[topic["Durability Policy"]],
+    )
+
+
+@pytest.fixture(scope="module")
+def probe(module_ros_env):
+    with probing(module_ros_env, "rover", "--paused") as probe:
+        probe.ask("/sim/add_robot", design="rover", name="scout", pose=[0.0, 1.0])
+        yield probe
+
+
+def test_there_are_settings_for_each_launch_file():
+    assert {file.stem for file in FILES} == set(OF_THE_STACKS)
+
+
+@each_file
+def test_only_the_worlds_markers_stay_outside_a_robots_namespace(file):
+    named = topics(settings(file)["Displays"] + settings(file)["Tools"])
+    assert [name for name in named if name.startswith("/")] == ["/world/markers"]
+    assert (named["goal_pose"][0], named["initialpose"][0]) == ("SetGoal", "SetInitialPose")
+    assert OF_THE_STACKS[file.stem] <= set(named)
+
+
+@each_file
+@pytest.mark.parametrize("namespace", ["", "/scout"])
+def test_each_display_of_the_simulators_topics_gets_a_message(probe, file, namespace):
+    ours = {
+        name: each for name, each in topics(settings(file)["Displays"]).items() if name not in OF_THE_STACKS[file.stem]
+    }
+    assert {kind for kind, _ in ours.values()} == set(TYPES)
+    heard = {name: [] for name in ours}
+    subscriptions = [
+        probe.node.create_subscription(
+            ros_type(TYPES[kind]), name if name[0] == "/" else f"{namespace}/{name}", heard[name].append, qos_of(topic)
+        )
+        for name, (kind, topic) in ours.items()
+    ]
+    probe.until(lambda: all(heard.values()), patience=60)
+    for subscription in subscriptions:
+        probe.node.destroy_subscription(subscription)
+    probe.until(lambda: not probe.node.count_subscribers("/world/markers"))
+    drawn = {marker.ns for message in heard["/world/markers"] for marker in message.markers}
+    assert (
+        set(next(each for each in settings(file)["Displays"] if each["Name"] == "True world").get("Namespaces", ()))
+        < drawn
+    )
