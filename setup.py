@@ -8,7 +8,7 @@ from setuptools import find_packages, setup
 NAME = "vrobot_sim"
 ROOT = Path(__file__).resolve().parent  # colcon's --symlink-install runs a link to this file
 SHARED_FOLDERS = ("config", "launch", "urdf", "vrobot_msgs")
-NODES = ("sim_node", "bridge_node")
+NODES = ("sim_node", "bridge_node", "fit_navigation", "localization_node")
 WHERE_ROS_WHEELS_EXIST = (
     'sys_platform == "linux" and platform_machine == "x86_64" '
     'and implementation_name == "cpython" and python_version < "3.14"'

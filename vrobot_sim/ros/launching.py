@@ -1,0 +1,153 @@
+"""What the launch files share. It runs on the Python of `ros2 launch`, so it imports none of vrobot's libraries."""
+
+import json
+import os
+import shutil
+import tempfile
+import weakref
+from collections.abc import Callable, Mapping
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from launch.actions import DeclareLaunchArgument, ExecuteProcess, Shutdown
+from launch_ros.actions import ComposableNodeContainer, Node
+from launch_ros.descriptions import ComposableNode
+from launch_ros.substitutions import ExecutableInPackage
+
+from vrobot_sim.errors import VrobotError
+from vrobot_sim.navigation.packages import Packages
+from vrobot_sim.paths import share_dir
+
+_SIMULATOR = {
+    "robot": "A design, URDF or xacro file, or the name of a template. Default: rover.",
+    "world": "A file, a Nav2 map or a template. Default: the robot's own, or room.",
+    "seed": "The seed of all noise. Default: 0.",
+    "rate": "Steps a second. Default: the world's.",
+    "speed": "A multiple of real time, or max. Default: 1.",
+    "paused": "Start with time standing still: true or false. Default: false.",
+    "duration": "Stop after this many simulated seconds. Default: never.",
+    "state_rate": "The rate of clock, tf, odometry and joints, in hertz. Default: 50.",
+    "cmd_vel_timeout": "Stop a robot that gets no cmd_vel for this many seconds; 0 never does. Default: 0.5.",
+    "xacro_args": "The arguments of a xacro file, as in 'lidar:=true prefix:=a_'.",
+    "package_paths": "Folders in which to look for a URDF's packages, with ':' between them.",
+}
+_BRIDGE = {
+    "bridge_port": "The bridge's TCP port; 0 for any, or off. Default: 8097, or a free one if that is busy.",
+    "bridge_position": "What the bridge sends as the position: odometry, repeat or none. Default: odometry.",
+    "bridge_exclude": "Lidars that the bridge leaves out, with commas between them.",
+    "host": "The address on which servers listen. Default: 127.0.0.1.",
+}
+_SWITCHES = {
+    "bridge": "Start bridge_node: true or false. Default: true.",
+    "rviz": "Open rviz2: true, false, or a file of its settings. Default: false.",
+}
+_FITTING = ("localization", "params_file")
+_BOOLEANS = dict.fromkeys(("true", "yes", "on", "1"), True) | dict.fromkeys(("false", "no", "off", "0"), False)
+
+Actions = list[Any]
+
+
+def arguments(**further: str) -> Actions:
+    """Declare the arguments that every launch file has, and further ones. One that is left empty keeps its default."""
+    described = _SIMULATOR | _BRIDGE | _SWITCHES | further
+    return [DeclareLaunchArgument(name, default_value="", description=text) for name, text in described.items()]
+
+
+def simulator(context: Any) -> Actions:
+    """Start the simulator and the bridge, and rviz if it is asked for."""
+    given = context.launch_configurations
+    return [*_simulator(given), *_rviz(given, "sim")("")]
+
+
+def navigation(context: Any, kind: str) -> Actions:
+    """Fit `nav2` or `slam` to the robots, and then start that with the simulator."""
+    given = dict(context.launch_configurations)  # Those of an including file may be out of scope by then.
+    nodes, rviz = _simulator(given), _rviz(given, kind)
+    folder = tempfile.mkdtemp(prefix=f"vrobot-{kind}-")
+    weakref.finalize(context, shutil.rmtree, folder, ignore_errors=True)  # at the latest when Python ends
+
+    def start() -> Actions:
+        stacks = json.loads(Path(folder, "plan.json").read_text(encoding="utf-8"))
+        return [*nodes, *(node for stack in stacks for node in _stack(**stack)), *rviz(stacks[0]["namespace"])]
+
+    words = [f"{name}:={given[name]}" for name in (*_SIMULATOR, *_FITTING) if given.get(name)]
+    return [
+        ExecuteProcess(
+            cmd=[ExecutableInPackage("fit_navigation", "vrobot_sim"), kind, folder, *words],
+            name="fit_navigation",
+            output="screen",
+            on_exit=partial(_after, "fit_navigation", start),
+        )
+    ]
+
+
+def _simulator(given: Mapping[str, str]) -> Actions:
+    nodes = [_node("vrobot_sim", "sim_node", ros_arguments=_as_text({name: given[name] for name in _SIMULATOR}))]
+    if (bridge := _BOOLEANS.get(given["bridge"].strip().lower() or "true")) is None:
+        raise VrobotError(f"bridge: expected true or false, not {given['bridge']!r}.")
+    if bridge:
+        texts = _as_text({name.removeprefix("bridge_"): given[name] for name in _BRIDGE})
+        # It takes its time from the stamps of what it reads, so it is spared /clock.
+        nodes.append(_node("vrobot_sim", "bridge_node", ros_arguments=["--param", "all_robots:=true", *texts]))
+    return nodes
+
+
+def _as_text(parameters: Mapping[str, str]) -> list[str]:
+    """The nodes parse text themselves. Quoted, 007 and 1e3 reach them as typed; `parameters` would make numbers."""
+    quoted = (f"{name}:={json.dumps(text, ensure_ascii=False)}" for name, text in parameters.items() if text)
+    return [word for parameter in quoted for word in ("--param", parameter)]
+
+
+def _rviz(given: Mapping[str, str], kind: str) -> Callable[[str], Actions]:
+    """Check the argument now. Return a function that opens rviz in a robot's namespace, once that is known."""
+    wanted = _BOOLEANS.get(given["rviz"].strip().lower() or "false")
+    if wanted is False:
+        return lambda _: []
+    file = str(share_dir() / "config" / "rviz" / f"{kind}.rviz") if wanted else os.path.expanduser(given["rviz"])
+    if not wanted and not os.path.isfile(file):
+        raise VrobotError(f"rviz: expected true, false or a file of rviz's settings, not {given['rviz']!r}.")
+    Packages().require(["rviz2"])
+    options = {"package": "rviz2", "executable": "rviz2", "parameters": [{"use_sim_time": True}], "output": "log"}
+    return lambda namespace: [Node(arguments=["-d", file], **options, **_within(namespace))]
+
+
+def _within(namespace: str) -> dict[str, Any]:
+    """The remappings are in full, since they also reach the costmaps, which have namespaces of their own."""
+    if not namespace:
+        return {}
+    return {"namespace": namespace, "remappings": [(topic, namespace + topic) for topic in ("/tf", "/tf_static")]}
+
+
+def _stack(namespace: str, parameters: str, slam: bool, components: list[dict[str, Any]]) -> Actions:
+    options = {"ros_arguments": ["--params-file", parameters], **_within(namespace)}
+    nodes = [_node("vrobot_sim", "localization_node", **options)]
+    if slam:
+        nodes.append(_node("slam_toolbox", "sync_slam_toolbox_node", name="slam_toolbox", **options))
+    if components:
+        # One process is one DDS participant. Discovery on localhost finds only the first few dozen of those.
+        described = [_component(namespace, parameters, **each) for each in components]
+        container = {"name": "nav2_container", "namespace": "", "composable_node_descriptions": described} | options
+        nodes.append(_node("rclcpp_components", "component_container_isolated", ComposableNodeContainer, **container))
+    return nodes
+
+
+def _component(namespace: str, parameters: str, remappings: dict[str, str], **identity: str) -> Any:
+    return ComposableNode(
+        namespace=namespace or "/", parameters=[parameters], remappings=[*remappings.items()], **identity
+    )
+
+
+def _node(package: str, executable: str, action: Any = Node, **options: Any) -> Any:
+    """Return a node without which there is no going on."""
+    name = options.get("name", executable)
+    on_exit = partial(_after, name, lambda: [Shutdown(reason=f"{name} has ended.")])
+    return action(package=package, executable=executable, output="screen", on_exit=on_exit, **options)
+
+
+def _after(name: str, then: Callable[[], Actions], event: Any, context: Any) -> Actions:
+    if context.is_shutdown:
+        return []
+    if event.returncode != 0:  # Only an exception makes `ros2 launch` itself fail.
+        raise VrobotError(f"{name} ended with status {event.returncode}. Its own message is above.")
+    return then()
