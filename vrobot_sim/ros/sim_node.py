@@ -1,8 +1,6 @@
 """The `sim_node` executable: a simulator that is set up by ROS parameters."""
 
-import logging
 import sys
-from typing import Any
 
 from vrobot_sim.errors import VrobotError
 from vrobot_sim.ros.runtime import activate
@@ -10,31 +8,18 @@ from vrobot_sim.ros.runtime import activate
 _BAD_INPUT = 2
 
 
-class _ToRosLog(logging.Handler):
-    def __init__(self, ros_logger: Any) -> None:
-        super().__init__()
-        self._ros_logger = ros_logger
-
-    def emit(self, record: logging.LogRecord) -> None:
-        # rclpy wants each severity logged from a line of its own.
-        if record.levelno >= logging.WARNING:
-            self._ros_logger.warning(record.getMessage())
-        else:
-            self._ros_logger.info(record.getMessage())
-
-
 def _run() -> None:
     activate()
     from rcl_interfaces.msg import ParameterDescriptor
 
     from vrobot_sim.ros.graph import on_graph, open_sim_node
+    from vrobot_sim.ros.spinning import log_through
     from vrobot_sim.sim.checks import logger
     from vrobot_sim.sim.settings import RunSettings
     from vrobot_sim.sim.startup import prepare_runner
 
     with open_sim_node(sys.argv) as node:
-        logger.addHandler(_ToRosLog(node.get_logger()))
-        logger.setLevel(logging.INFO)
+        log_through(node)
         defaults, given = RunSettings(), {}
         for name in RunSettings.names():
             default = getattr(defaults, name)
