@@ -9,6 +9,7 @@ from vrobot_sim import __version__
 from vrobot_sim.cli.call import EPILOG, call
 from vrobot_sim.cli.check import check
 from vrobot_sim.cli.convert import convert
+from vrobot_sim.cli.doctor import doctor
 from vrobot_sim.cli.execute import execute
 from vrobot_sim.cli.run import run
 from vrobot_sim.cli.snapshot import snapshot
@@ -25,7 +26,7 @@ app = typer.Typer(
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for command in (run, check, convert, teleop, topics, snapshot):
+for command in (run, check, convert, teleop, topics, snapshot, doctor):
     app.command()(command)
 # Negative numbers look like unknown options.
 app.command(epilog=EPILOG, context_settings={"ignore_unknown_options": True})(call)
