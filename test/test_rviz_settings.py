@@ -50,7 +50,7 @@ def qos_of(topic):
 
 @pytest.fixture(scope="module")
 def probe(module_ros_env):
-    with probing(module_ros_env, "rover", "--paused") as probe:
+    with probing(module_ros_env, "rover") as probe:
         probe.ask("/sim/add_robot", design="rover", name="scout", pose=[0.0, 1.0])
         yield probe
 
@@ -84,9 +84,11 @@ def test_each_display_of_the_simulators_topics_gets_a_message(probe, file, names
     probe.until(lambda: all(heard.values()), patience=60)
     for subscription in subscriptions:
         probe.node.destroy_subscription(subscription)
-    probe.until(lambda: not probe.node.count_subscribers("/world/markers"))
-    drawn = {marker.ns for message in heard["/world/markers"] for marker in message.markers}
-    assert (
-        set(next(each for each in settings(file)["Displays"] if each["Name"] == "True world").get("Namespaces", ()))
-        < drawn
-    )
+
+
+@pytest.mark.parametrize("name", ["slam", "nav2"])
+def test_the_floor_is_kept_from_hiding_the_map(probe, name):
+    (world,) = (each for each in settings(FILES[0].with_stem(name))["Displays"] if each["Name"] == "True world")
+    assert world["Namespaces"] == {"floor": False}
+    messages = probe.listen(world["Topic"]["Value"], TYPES["MarkerArray"], latched=True)
+    probe.until(lambda: any(marker.ns == "floor" for message in messages for marker in message.markers))
