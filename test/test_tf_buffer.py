@@ -75,9 +75,10 @@ def test_a_jump_back_forgets_what_came_before():
 
 def test_it_agrees_with_the_real_tf2():
     tf2_ros = pytest.importorskip("tf2_ros", reason="tf2_ros is not installed: source a ROS 2 that has it")
+    from rclpy.duration import Duration
     from rclpy.time import Time
 
-    random, ours, theirs = np.random.default_rng(1), TfBuffer(), tf2_ros.Buffer()
+    random, ours, theirs = np.random.default_rng(1), TfBuffer(60), tf2_ros.Buffer(Duration(seconds=60))
     for child, parent in TREE.items():
         stamps = [0] if child in STATIC else np.cumsum(random.uniform(0.05, 0.3, 80))
         for seconds in stamps:
@@ -86,7 +87,7 @@ def test_it_agrees_with_the_real_tf2():
             (theirs.set_transform_static if child in STATIC else theirs.set_transform)(sample, "test")
     answered = refused = 0
     for target, source in itertools.permutations(["odom", *TREE], 2):
-        for stamp in random.integers(1, 16 * SECOND, 50).tolist():
+        for stamp in random.integers(1, 20 * SECOND, 50).tolist():
             try:
                 found = theirs.lookup_transform(target, source, Time(nanoseconds=stamp)).transform
             except tf2_ros.ExtrapolationException:

@@ -89,7 +89,7 @@ class Clients:
 
     def _robot_of(self, client: Connection) -> BridgedRobot:
         name = self._choices[client]
-        if name in self._robots:
+        if name is not None and name in self._robots:
             return self._robots[name]
         problem = "No robot is chosen." if name is None else f"The robot {name!r} has gone."
         raise CommandError(f'{problem} Send {{"type": "choose", "robot": NAME}}. {suggest("", self._robots)}')

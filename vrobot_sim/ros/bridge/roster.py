@@ -45,9 +45,11 @@ def member_at(node: Node, prefix: str) -> Member:
 
 
 def members_on_graph(node: Node) -> list[Member]:
-    """A robot is a namespace in which tf is published."""
-    members = (member_at(node, prefix) for prefix in _with_tf(node, dict(node.get_topic_names_and_types())))
-    return [member for member in members if node.count_publishers(member.full_name(node, "tf"))]
+    """A robot is a namespace in which tf is published. The node's own gives way if another has its name."""
+    found = (member_at(node, prefix) for prefix in _with_tf(node, dict(node.get_topic_names_and_types())))
+    members = [member for member in found if node.count_publishers(member.full_name(node, "tf"))]
+    prefixes = {member.prefix for member in members}
+    return [each._replace(name="/") if not each.prefix and f"{each.name}/" in prefixes else each for each in members]
 
 
 def lidars_on_graph(node: Node, topics: Topics, members: Collection[Member]) -> dict[Member, list[str]]:

@@ -91,7 +91,7 @@ class Sweeps:
         wanted = self._settings.position == ODOMETRY
         if wanted and self._await(lidar, (odom, base, stamp), loss, "odom_frame, or set position to repeat or none"):
             pose = self.tf.look_up(odom, base, stamp)
-            odometry = Position(stamp, odom, *pose[:2, 3].tolist(), math.atan2(pose[1, 0], pose[0, 0]))
+            odometry = Position(stamp, odom, float(pose[0, 3]), float(pose[1, 3]), math.atan2(pose[1, 0], pose[0, 0]))
         if odometry or not wanted:
             lidar.stuck_since = lidar.given_up = None
         base_from_lidar = self.tf.look_up(base, scan.header.frame_id, stamp)
