@@ -1,5 +1,6 @@
 """What was seen of a graph: who is on it, what they sent, and what they said of their parameters."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
@@ -12,6 +13,10 @@ SCAN_TYPE = "sensor_msgs/msg/LaserScan"
 UNKNOWN_NODE = "an unnamed node"
 
 _PARTICIPANT_BYTES = 12
+_HELPERS = re.compile(
+    r"_.*|transform_listener_impl_.*|launch_ros_\d+|.*_rclcpp_node|rviz_navigation_dialog_action_client"
+    r"|rosbag2_recorder|rqt_gui_.*|vrobot_[a-z]+_\d+"
+)
 
 
 @dataclass(frozen=True)
@@ -76,6 +81,11 @@ class Evidence:
         publishers = self.publishers.get(topic, [])
         known = next((each for each in publishers if each.gid == gid), None)
         return known or Endpoint(publishers[0].node if len(publishers) == 1 else UNKNOWN_NODE, topic, "", gid, None)
+
+
+def is_helper(node: str) -> bool:
+    """Return whether a tool or a library made a node for itself, so that its parameters are nobody's choice."""
+    return bool(_HELPERS.fullmatch(base_name(node)))
 
 
 def nodes_of(endpoints: Iterable[Endpoint]) -> list[str]:

@@ -5,17 +5,12 @@ from collections.abc import Iterator
 
 from rclpy.qos import DurabilityPolicy
 
-from vrobot_sim.ros.doctor.evidence import CLOCK, Endpoint, Evidence, base_name, nodes_of
+from vrobot_sim.ros.doctor.evidence import CLOCK, Endpoint, Evidence, base_name, is_helper, nodes_of
 from vrobot_sim.ros.doctor.findings import Problem, listed, subject
 from vrobot_sim.ros.doctor.parameters import USE_SIM_TIME
 from vrobot_sim.ros.doctor.trees import Forest
 
 _STAMPED = re.compile(r"(sensor_msgs|nav_msgs|tf2_msgs|trajectory_msgs)/msg/(?!Joy).*|.*Stamped")
-_HELPERS = re.compile(
-    r"_.*|transform_listener_impl_.*|launch_ros_\d+|.*_rclcpp_node|rviz_navigation_dialog_action_client"
-    r"|rosbag2_recorder|rqt_gui_.*|vrobot_[a-z]+_\d+"
-)
-"""Nodes that tools and libraries make for themselves, whose time does not matter or cannot be set."""
 _SERVICES_OF_HELPERS = ("_container/load_node", "manage_nodes")
 _RESUME = "/sim/resume"
 
@@ -23,7 +18,9 @@ _RESUME = "/sim/resume"
 def clock_problems(evidence: Evidence) -> Iterator[Problem]:
     sources = nodes_of(evidence.publishers.get(CLOCK, []))
     if not sources:
-        if waiting := [name for name in evidence.nodes if _is_on_simulated_time(evidence, name) and _is_own(name)]:
+        if waiting := [
+            name for name in evidence.nodes if _is_on_simulated_time(evidence, name) and not is_helper(name)
+        ]:
             yield Problem(
                 "no_clock",
                 f"Nothing publishes {CLOCK}, so time stands still for {listed(waiting)}.",
@@ -69,8 +66,8 @@ def _on_the_wall_clock(evidence: Evidence, forest: Forest) -> Iterator[tuple[str
     stamped = {each.node for each in evidence.all_endpoints() if _carries_stamps(each)}
     exempt = {*sources, *(name for name in evidence.nodes if _follows_stamps(evidence, name))}
     for name in dict.fromkeys(evidence.nodes):
-        is_helper = not _is_own(name) or any(f"{name}/{each}" in evidence.services for each in _SERVICES_OF_HELPERS)
-        if not (is_helper or name in exempt or _is_on_simulated_time(evidence, name)):
+        helps = is_helper(name) or any(f"{name}/{each}" in evidence.services for each in _SERVICES_OF_HELPERS)
+        if not (helps or name in exempt or _is_on_simulated_time(evidence, name)):
             yield name, name in stamped or bool(forest.frames_asked_by(name))
 
 
@@ -78,10 +75,6 @@ def _is_on_simulated_time(evidence: Evidence, name: str) -> bool:
     """A node that does not answer gives itself away: with `use_sim_time` it subscribes to the clock."""
     listens = any(each.node == name for each in evidence.subscriptions.get(CLOCK, []))
     return bool(evidence.parameters.get(name, {}).get(USE_SIM_TIME, listens))
-
-
-def _is_own(name: str) -> bool:
-    return not _HELPERS.fullmatch(base_name(name))
 
 
 def _carries_stamps(endpoint: Endpoint) -> bool:

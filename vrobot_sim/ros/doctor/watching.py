@@ -10,7 +10,7 @@ from rclpy.executors import SingleThreadedExecutor
 from rclpy.serialization import deserialize_message
 
 from vrobot_sim.ros.doctor.diagnosis import diagnose
-from vrobot_sim.ros.doctor.evidence import UNKNOWN_NODE, Endpoint, Evidence, base_name
+from vrobot_sim.ros.doctor.evidence import UNKNOWN_NODE, Endpoint, Evidence, is_helper
 from vrobot_sim.ros.doctor.findings import Report
 from vrobot_sim.ros.doctor.parameters import Interview
 from vrobot_sim.ros.doctor.recording import Recorder, recorder_for
@@ -40,6 +40,8 @@ def examine(seconds: float) -> Report:
             waited, is_settled = time.monotonic() - start, time.monotonic() - watch.last_news >= _LISTENING_SECONDS
             if waited >= 2 * seconds or (is_settled and waited >= min(seconds, _SHORTEST_SECONDS)):
                 report = diagnose(watch.evidence)
+                if not is_settled:
+                    report.notes.append("Nodes or topics were still appearing, so this may be wrong. Run it again.")
                 if waited >= seconds or not (report.problems or watch.evidence.unanswered):
                     return report
 
@@ -70,7 +72,7 @@ class _Watch:
         evidence.publishers = {each: _endpoints(each, node.get_publishers_info_by_topic(each)) for each in topics}
         evidence.subscriptions = {each: _endpoints(each, node.get_subscriptions_info_by_topic(each)) for each in topics}
         for name in evidence.nodes:
-            if not base_name(name).startswith("_"):
+            if not is_helper(name):
                 self._age(name)
                 if name not in self._interviews and f"{name}/list_parameters" in evidence.services:
                     self._interviews[name] = Interview(node, name)
