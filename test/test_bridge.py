@@ -252,3 +252,20 @@ def test_the_example_navigator_goes_round_a_wall_and_maps_the_room(probe, tmp_pa
     assert (abs(samples[:, None] - occupied).min(1) < 0.08).mean() > 0.7
     assert len(free) * 0.05**2 > 28
     assert not union_all(SOLIDS).buffer(-0.05).contains(points(free.real, free.imag)).any()
+
+
+def test_a_move_holds_and_a_stop_gets_through_flat_out_and_beside_a_client_that_floods(ros_env):
+    with probing(ros_env, "--speed", "max", "--bridge-port", "0") as probe:
+        port = bridge_port(probe)
+        with connected(port) as client, connected(port) as flooder:
+            client.do("move", direction="forward", speed=0.001)
+            while (first := client.read("position"))["x"] < 0.002:
+                pass
+            while (last := client.read("position"))["time"] < first["time"] + 50:
+                pass
+            assert (last["x"] - first["x"]) / (last["time"] - first["time"]) == pytest.approx(0.001, rel=0.01)
+            flooder.socket.sendall(b"junk\n" * 10_000)
+            client.do("move", direction="stop")
+            while client.read("position")["x"] != client.read("position")["x"]:
+                pass
+        assert "no cmd_vel came" not in probe.simulator.output

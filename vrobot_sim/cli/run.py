@@ -86,7 +86,7 @@ def run(
             if not no_bridge:
                 from vrobot_sim.ros.bridge.beside import beside
 
-                bridge_address = stack.enter_context(beside(node, runner, bridge))
+                bridge_address = stack.enter_context(beside(node, runner, bridge, settings.cmd_vel_timeout))
         runner.stop_on_signals()
         announce(runner, with_ros=not no_ros, shell_path=shell_path, bridge_address=bridge_address)
         with status_line(runner):

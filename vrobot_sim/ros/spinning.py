@@ -74,9 +74,13 @@ def _executor(context: Context) -> Any:
 
 
 @contextmanager
-def spinning(node: Node, on_failure: Callable[[BaseException], None]) -> Iterator[None]:
-    """Serve a node's callbacks on another thread. If one of them raises, that ends, and `on_failure` is told."""
-    executor = _executor(node.context)
+def spinning(node: Node, on_failure: Callable[[BaseException], None], may_lag: bool = False) -> Iterator[None]:
+    """Serve a node's callbacks on another thread. If one of them raises, that ends, and `on_failure` is told.
+
+    The events executor queues an event for every message, even one that DDS has dropped since, and all else waits
+    behind them. So a node that `may_lag` behind its topics gets the default executor, which serves each in turn.
+    """
+    executor = SingleThreadedExecutor(context=node.context) if may_lag else _executor(node.context)
     executor.add_node(node)
     ending = threading.Event()
 

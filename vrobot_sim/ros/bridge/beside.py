@@ -1,14 +1,16 @@
 """The bridge of `vrobot run`: a second node in the simulator's process, to save the time and memory of another."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 
 from rclpy.node import Node
 
+from vrobot_sim.errors import VrobotError
 from vrobot_sim.messages.outputs import robot_prefix
-from vrobot_sim.ros.bridge.node import NODE_NAME, bridging
+from vrobot_sim.ros.bridge.node import NODE_NAME, Bridge, bridging
 from vrobot_sim.ros.bridge.roster import Member
 from vrobot_sim.ros.bridge.settings import BridgeSettings
+from vrobot_sim.sim.commands import Command
 from vrobot_sim.sim.devices.lidar import LidarSpec
 from vrobot_sim.sim.rig import Rig
 from vrobot_sim.sim.runner import Runner
@@ -45,14 +47,38 @@ class _FleetRoster:
         self.observe()
 
 
+class _Renewal:
+    """Renews each move in simulated time, since no topic keeps up with the timeout of a simulator run flat out."""
+
+    def __init__(self, runner: Runner, bridge: Bridge, timeout: float) -> None:
+        self._runner, self._bridge, self._timeout = runner, bridge, timeout
+        self._steps = max(int(timeout * runner.simulation.rate / 2), 1)
+
+    def next_due(self) -> int:
+        if not self._bridge.is_driving:
+            return _NEVER
+        return (self._runner.simulation.step_count // self._steps + 1) * self._steps
+
+    def observe(self) -> None:
+        for robot, (forward, turn) in self._bridge.velocities().items():
+            arguments = {"robot": robot, "forward": forward, "sideways": 0.0, "turn": turn, "timeout": self._timeout}
+            with suppress(VrobotError):  # The robot has just gone, or the same move on cmd_vel gets the warning.
+                self._runner.apply(Command("cmd_vel", arguments))
+
+    def idle(self, changed: bool) -> None:
+        pass
+
+
 @contextmanager
-def beside(sim_node: Node, runner: Runner, settings: BridgeSettings) -> Iterator[str | None]:
+def beside(sim_node: Node, runner: Runner, settings: BridgeSettings, cmd_vel_timeout: float) -> Iterator[str | None]:
     """Run a bridge for a simulator's robots, and yield its socket's address."""
     roster = _FleetRoster(runner)
     runner.observers.append(roster)
     node = Node(NODE_NAME, context=sim_node.context, enable_rosout=False, start_parameter_services=False)
     try:
-        with bridging(node, settings, lambda: roster.members, runner.stop) as address:
-            yield address
+        with bridging(node, settings, lambda: roster.members, runner.stop) as bridge:
+            if cmd_vel_timeout:
+                runner.observers.append(_Renewal(runner, bridge, cmd_vel_timeout))
+            yield bridge.address
     finally:
         node.destroy_node()

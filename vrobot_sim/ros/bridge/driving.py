@@ -92,13 +92,13 @@ class Driver:
         self._node, self._topic, self._frame, self._heartbeat, self._warnings = node, topic, frame, heartbeat, warnings
         self._full_name = node.resolve_topic_name(topic)
         self._publisher: Any = None
-        self._velocity, self._changed_at = (0.0, 0.0), 0.0
+        self.velocity, self._changed_at = (0.0, 0.0), 0.0
         self._commander: object = None
 
     def move(self, velocity: tuple[float, float], commander: object = None) -> None:
-        if not any(velocity) and not any(self._velocity):
+        if not any(velocity) and not any(self.velocity):
             return
-        self._velocity, self._commander, self._changed_at = velocity, commander, time.monotonic()
+        self.velocity, self._commander, self._changed_at = velocity, commander, time.monotonic()
         self._heartbeat.join(self)
         self.tend()
         self._publish()
@@ -109,12 +109,12 @@ class Driver:
             self.move((0.0, 0.0))
 
     def repeat(self) -> None:
-        if any(self._velocity):
+        if any(self.velocity):
             self._publish()
 
     def tend(self) -> None:
         age = time.monotonic() - self._changed_at
-        if not any(self._velocity):
+        if not any(self.velocity):
             if age > _LINGER:
                 self._leave()
         elif self._publisher is None or not self._publisher.get_subscription_count():
@@ -159,5 +159,5 @@ class Driver:
         if isinstance(message, TwistStamped):
             message.header.stamp, message.header.frame_id = self._heartbeat.now(), self._frame
             twist = message.twist
-        twist.linear.x, twist.angular.z = self._velocity
+        twist.linear.x, twist.angular.z = self.velocity
         self._publisher.publish(message)

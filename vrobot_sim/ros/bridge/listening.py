@@ -40,5 +40,17 @@ class Listener:
             self._subscription = None
 
     def _deliver(self, message: Any) -> None:
-        if self._subscription is not None:  # The executor may have taken a message before the close.
+        """Take all that waits. The executor takes one a turn, so a fast topic such as tf would fall behind the rest."""
+        for left in reversed(range(self._qos.depth)):
+            if self._subscription is None:
+                return
             self._hear(message)
+            if not left or (message := self._take()) is None:
+                return
+
+    def _take(self) -> Any:
+        if self._subscription is None:
+            return None
+        with self._subscription.handle:
+            taken = self._subscription.handle.take_message(self._kind, False)
+        return taken and taken[0]

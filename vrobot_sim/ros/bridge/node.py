@@ -32,6 +32,7 @@ class Bridge:
         self._robots: dict[str, BridgedRobot] = {}
         self._heartbeat, self._warnings = Heartbeat(node), Warnings()
         self.clients = Clients(node, self._robots)
+        self.address: str | None = None
         self._turn = 0
         self._chores = [
             Chore(self._follow_roster, shortest_rest=_BETWEEN_CHORES),
@@ -41,6 +42,15 @@ class Bridge:
         ]
         self._follow_roster()
         node.create_timer(REPEAT_PERIOD, self._tick, clock=Clock(clock_type=ClockType.STEADY_TIME))
+
+    @property
+    def is_driving(self) -> bool:
+        return bool(self._heartbeat.drivers)
+
+    def velocities(self) -> dict[str, tuple[float, float]]:
+        """Return the speed forward and the rate of turn of each robot that is being driven. Any thread may ask."""
+        every = {name: robot.driver.velocity for name, robot in self._robots.copy().items()}
+        return {name: velocity for name, velocity in every.items() if any(velocity)}
 
     def close(self) -> None:
         for robot in self._robots.values():  # All stop before any is waited for.
@@ -97,12 +107,13 @@ class Bridge:
 @contextmanager
 def bridging(
     node: Node, settings: BridgeSettings, roster: Roster, on_failure: Callable[[BaseException], None]
-) -> Iterator[str | None]:
-    """Run a bridge on threads of its own, and yield its socket's address. At the end it stops what it was driving."""
+) -> Iterator[Bridge]:
+    """Run a bridge on threads of its own. At the end it stops what it was driving."""
     with ExitStack() as stack:
         listener = stack.enter_context(listen(settings.host, settings.port)) if settings.port else None
         bridge = stack.enter_context(closing(Bridge(node, settings, roster)))
-        stack.enter_context(spinning(node, on_failure))
+        stack.enter_context(spinning(node, on_failure, may_lag=True))
         if listener is not None:
             stack.enter_context(serving(listener, bridge.clients))
-        yield address_of(listener) if listener else None
+            bridge.address = address_of(listener)
+        yield bridge
