@@ -9,6 +9,7 @@
 
   <buildtool_depend>python3-setuptools</buildtool_depend>
 
+  <exec_depend>action_msgs</exec_depend>
   <exec_depend>ament_index_python</exec_depend>
   <exec_depend>builtin_interfaces</exec_depend>
   <exec_depend>geometry_msgs</exec_depend>
@@ -40,6 +41,7 @@
   <exec_depend>python3-transforms3d</exec_depend>
   <exec_depend>python3-trimesh-pip</exec_depend>
   <exec_depend>python3-typer</exec_depend>
+  <exec_depend>python3-yaml</exec_depend>
 
   <test_depend>launch_testing</test_depend>
   <test_depend>simulation_interfaces</test_depend>

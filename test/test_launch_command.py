@@ -1,4 +1,4 @@
-"""`ros2 launch vrobot_sim sim.launch.py`, as people type it. It needs the packages built and sourced."""
+"""`ros2 launch vrobot_sim ...`, as people type it. It needs the packages built and sourced."""
 
 import re
 import shutil
@@ -6,6 +6,7 @@ import shutil
 import pytest
 
 from isolation import run
+from vrobot_sim.navigation.packages import Packages
 from vrobot_sim.sim.settings import RunSettings
 
 pytestmark = pytest.mark.skipif(
@@ -15,9 +16,13 @@ pytestmark = pytest.mark.skipif(
 LAUNCH = ("ros2", "launch", "vrobot_sim", "sim.launch.py")
 
 
-def test_its_arguments_are_the_nodes_parameters(ros_env):
-    shown = run(*LAUNCH, "--show-args", env=ros_env)
-    assert re.findall(r"^ +'(\w+)':$", shown, re.MULTILINE) == RunSettings.names()
+@pytest.mark.parametrize(
+    ("file", "own"), [("sim", []), ("slam", ["params_file"]), ("nav2", ["localization", "params_file"])]
+)
+def test_each_file_takes_the_nodes_parameters_and_its_own(file, own, ros_env):
+    shown = run(*LAUNCH[:-1], f"{file}.launch.py", "--show-args", env=ros_env)
+    shared = [*RunSettings.names(), "bridge_port", "bridge_position", "bridge_exclude", "host", "bridge", "rviz"]
+    assert re.findall(r"^ +'(\w+)':$", shown, re.MULTILINE) == shared + own
 
 
 @pytest.mark.parametrize("name", ["007", "1e3", "true", """my robots/it's "r": #1 [é] \\ $(x).yaml"""])
@@ -33,3 +38,31 @@ def test_a_mistake_is_named_and_fails_the_launch(ros_env):
     output = run(*LAUNCH, "world:=rom", status=1, env=ros_env, timeout=200)
     assert "Did you mean 'room'?" in output
     assert "Traceback" not in output
+
+
+@pytest.mark.parametrize(
+    ("words", "sentence"),
+    [
+        (["nav2.launch.py", "robot:=arm"], "'arm' has no wheels"),
+        (["nav2.launch.py", "localization:=gps"], "Choose from: amcl, slam, truth"),
+        (["slam.launch.py", "params_file:=absent.yaml"], "absent.yaml: the file cannot be read"),
+        (["sim.launch.py", "rviz:=ture"], "expected true, false or a file"),
+    ],
+)
+def test_bad_input_gets_one_sentence_and_starts_nothing(words, sentence, tmp_path, ros_env):
+    output = run(*LAUNCH[:-1], *words, status=1, env=ros_env | {"TMPDIR": str(tmp_path)}, timeout=200)
+    assert output.count(sentence) == 1
+    assert "Traceback" not in output
+    assert "sim_node" not in output
+    assert not list(tmp_path.glob("vrobot-*"))
+
+
+def test_slam_runs_beside_the_bridge_and_leaves_no_files(tmp_path, ros_env):
+    if Packages().share("slam_toolbox") is None:
+        pytest.skip("slam_toolbox is missing")
+    words = ["slam.launch.py", "rviz:=FALSE", "bridge:=True", "bridge_port:=0", "duration:=5"]
+    output = run(*LAUNCH[:-1], *words, env=ros_env | {"TMPDIR": str(tmp_path)}, timeout=200)
+    assert str(tmp_path / "vrobot-slam-") in output
+    assert "Registering sensor" in output
+    assert "The bridge is running" in output
+    assert not list(tmp_path.glob("vrobot-*"))

@@ -58,12 +58,10 @@ def _navigate(run: Run, pilot: Pilot, outcome: Outcome) -> None:
     began, misses, turns, reached = pilot.now, [], [], 0
     for index, row in enumerate(zip(*run.goals.values(), strict=True)):
         goals = {name: (x, y, math.radians(heading)) for name, (x, y, heading) in zip(run.goals, row, strict=True)}
-        errands = [pilot.send(name, _seen_from(origins[name], goal)) for name, goal in goals.items()]
+        sent = {name: _seen_from(origins[name], goal) for name, goal in goals.items()}
         if index == run.reset_during:
-            pilot.let_pass(_BEFORE_A_RESET)
-            if any(errand.over for errand in errands):
-                outcome.faults.append("the goal was over before the reset")
-            pilot.reset()
+            outcome.faults += _reset_in_mid_goal(pilot, sent[""])
+        errands = [pilot.send(name, goal) for name, goal in sent.items()]
         _finish(pilot, errands)
         for errand, (name, goal) in zip(errands, goals.items(), strict=True):
             x, y, yaw = _seen_from(goal, pilot.pose(name))
@@ -79,6 +77,18 @@ def _navigate(run: Run, pilot: Pilot, outcome: Outcome) -> None:
         f"{reached} of {len(misses)} goals in {pilot.now - began:.0f} s",
         f"at worst {max(misses):.2f} m and {math.degrees(max(turns)):.0f}° off",
     ]
+
+
+def _reset_in_mid_goal(pilot: Pilot, goal: Pose) -> list[str]:
+    """Return the faults: the reset has to end the goal, and leave the robot standing at its start."""
+    start, errand = pilot.tracks[""][0][1:3], pilot.send("", goal)
+    pilot.let_pass(_BEFORE_A_RESET)
+    if errand.over:
+        return ["the goal was over before the reset"]
+    pilot.reset()
+    _finish(pilot, [errand])
+    strayed = math.dist(start, pilot.pose()[:2])
+    return [f"the robot drove {strayed:.2f} m after the reset"] if strayed > _ARRIVED else []
 
 
 def _finish(pilot: Pilot, errands: list) -> None:

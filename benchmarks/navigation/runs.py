@@ -33,7 +33,7 @@ class Run:
     starts: Mapping[str, Goal] = field(default_factory=dict)
     """Several robots, by name."""
     reset_during: int | None = None
-    """The index of the goal in the course of which the simulation is reset."""
+    """The index of the goal in the course of which the simulation is reset. That goal is then sent again."""
     seed: int = 0
     needs: Sequence[str] = ()
 

@@ -26,7 +26,7 @@ controller_server:
     progress_checker_plugins: [progress_checker]
     general_goal_checker: {plugin: "nav2_controller::SimpleGoalChecker", xy_goal_tolerance: 0.1, yaw_goal_tolerance: 0.15}
     progress_checker: {plugin: "nav2_controller::PoseProgressChecker", required_movement_angle: 0.5}
-    FollowPath: {transform_tolerance: 0.5}
+    FollowPath: {transform_tolerance: 4.0}    # it waits this long for a late localiser; giving up ends the goal
 
 planner_server:
   ros__parameters:
@@ -42,6 +42,7 @@ local_costmap:
       rolling_window: true
       update_frequency: 10.0
       publish_frequency: 2.0
+      footprint_padding: 0.02
       plugins: [obstacle_layer, inflation_layer]
       obstacle_layer: &obstacles
         plugin: nav2_costmap_2d::ObstacleLayer
@@ -56,6 +57,7 @@ global_costmap:
       track_unknown_space: true
       update_frequency: 2.0
       publish_frequency: 1.0
+      footprint_padding: 0.04         # more than the controller needs, so that a path can be followed loosely
       plugins: [static_layer, obstacle_layer, inflation_layer]
       static_layer: {plugin: "nav2_costmap_2d::StaticLayer"}
       obstacle_layer: *obstacles
@@ -68,6 +70,7 @@ behavior_server:
 velocity_smoother:
   ros__parameters:
     smoothing_frequency: 20.0
+    velocity_timeout: 0.4             # the robot stops while the controller waits
 
 collision_monitor:
   ros__parameters:
@@ -80,8 +83,6 @@ collision_monitor:
     scan: {type: scan}
     polygons: [FootprintApproach]
     FootprintApproach:
-      type: polygon
       action_type: approach
-      footprint_topic: local_costmap/published_footprint
       time_before_collision: 1.0
       min_points: 4

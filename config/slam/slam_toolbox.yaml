@@ -11,3 +11,8 @@ slam_toolbox:
     minimum_travel_heading: 0.2
     scan_buffer_size: 20
     loop_match_minimum_chain_size: 15
+    # Wheels judge distance well and heading badly. So matches are sharp, and held near the distance that was
+    # rolled; otherwise a scan slides along a corridor.
+    correlation_search_space_smear_deviation: 0.03
+    distance_variance_penalty: 0.05
+    minimum_distance_penalty: 0.3

@@ -1,8 +1,9 @@
 """The settings of Nav2 and slam_toolbox for one robot: those in `config/`, and all that follows from the robot."""
 
 import math
+from collections.abc import Sequence
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 from vrobot_sim.design.links import BASE_FOOTPRINT, ODOM
 from vrobot_sim.navigation.parameters import Parameters, Settings, read_entries
@@ -17,8 +18,10 @@ _HEADROOM = 0.9
 _STOPPING_DISTANCE, _STOPPING_ANGLE = 0.3, 0.15
 _CLEARANCE = 0.4
 """How far beyond its footprint a robot minds obstacles."""
+_JUST_INSIDE = 0.98
+_MOST_ROOM_FOR_COMPANY = 0.06
 _WIDEST_SLAM_WINDOW = 60
-_WIDER_THAN_THE_TIGHTEST_TURN = 1.25
+_WIDER_THAN_THE_TIGHTEST_TURN = 1.3
 """A path on the turning circle itself could not be regained from outside it."""
 
 
@@ -72,11 +75,7 @@ def nav2_settings(vehicle: Vehicle, map_file: Path | None, world_size: float, am
         GLOBAL_COSTMAP: _costmap(vehicle, window) | {"static_layer.map_topic": f"{vehicle.namespace}/map"},
         "behavior_server": _behaviors(pace),
         "velocity_smoother": _velocity_smoother(pace),
-        "collision_monitor": {
-            "base_frame_id": BASE_FOOTPRINT,
-            "scan.topic": vehicle.scanner.topic,
-            "source_timeout": max(1.0, 3 / vehicle.scanner.rate),
-        },
+        "collision_monitor": _collision_monitor(vehicle),
         "bt_navigator": {"robot_base_frame": BASE_FOOTPRINT, "odom_topic": f"{vehicle.namespace}/odom"},
         "waypoint_follower": {},
     }
@@ -88,6 +87,13 @@ def nav2_settings(vehicle: Vehicle, map_file: Path | None, world_size: float, am
         settings["planner_server"]["GridBased.minimum_turning_radius"] = radius
         settings["bt_navigator"]["default_nav_to_pose_bt_xml"] = str(share_dir() / "config/nav2/car_tree.xml")
     return _with_files(settings, "nav2/common.yaml", f"nav2/{vehicle.motion}.yaml")
+
+
+def allow_for_company(settings: Settings, others: Sequence[Vehicle]) -> None:
+    """Keep further from everything. A lidar often sees no more of another robot than its mast."""
+    room = min(max((other.radius / 2 for other in others), default=0.0), _MOST_ROOM_FOR_COMPANY)
+    for costmap in (settings[LOCAL_COSTMAP], settings[GLOBAL_COSTMAP]):
+        costmap["footprint_padding"] = round(cast("float", costmap["footprint_padding"]) + room, 6)
 
 
 def _with_files(fitted: Settings, *files: str) -> Settings:
@@ -102,7 +108,7 @@ def _with_files(fitted: Settings, *files: str) -> Settings:
 
 def _transform_life(vehicle: Vehicle) -> float:
     """Return how far ahead of its scan `map` -> `odom` is stamped. It has to last until the next one."""
-    return max(0.5, 2 / vehicle.scanner.rate)
+    return max(1.0, 2 / vehicle.scanner.rate)
 
 
 def _amcl(vehicle: Vehicle) -> Parameters:
@@ -124,11 +130,10 @@ def _costmap(vehicle: Vehicle, window: int) -> Parameters:
     marks = min(0.9 * scanner.reach, max(2.5, window / 2))
     return {
         "robot_base_frame": BASE_FOOTPRINT,
-        "transform_tolerance": 0.5,
+        "transform_tolerance": 1.0,
         "resolution": _CELL,
         "robot_radius": vehicle.radius,
-        "footprint": str([[round(x, 4), round(y, 4)] for x, y in vehicle.corners or ()]),
-        "footprint_padding": 0.02,
+        "footprint": _polygon(vehicle.corners or ()),
         "inflation_layer.inflation_radius": vehicle.radius + _CLEARANCE,
         "inflation_layer.cost_scaling_factor": 4.0,
         "obstacle_layer.scan.topic": scanner.topic,
@@ -190,6 +195,23 @@ def _behaviors(pace: _Pace) -> Parameters:
         "min_rotational_vel": pace.turn / 4,
         "rotational_acc_lim": pace.turn_acceleration,
     }
+
+
+def _collision_monitor(vehicle: Vehicle) -> Parameters:
+    """It forbids all motion, even backing away, while anything is inside its outline. So that is not the padded one."""
+    outline: Parameters = {"type": "circle", "radius": _JUST_INSIDE * vehicle.radius}
+    if vehicle.corners:
+        outline = {"type": "polygon", "points": _polygon(vehicle.corners, _JUST_INSIDE)}
+    return {
+        "base_frame_id": BASE_FOOTPRINT,
+        "scan.topic": vehicle.scanner.topic,
+        "source_timeout": max(1.0, 3 / vehicle.scanner.rate),
+        **{f"FootprintApproach.{name}": value for name, value in outline.items()},
+    }
+
+
+def _polygon(corners: Sequence[tuple[float, float]], scale: float = 1.0) -> str:
+    return str([[round(scale * x, 4), round(scale * y, 4)] for x, y in corners])
 
 
 def _velocity_smoother(pace: _Pace) -> Parameters:

@@ -9,7 +9,7 @@ from typing import Any
 from vrobot_sim.design.map_writer import write_map
 from vrobot_sim.design.world import WorldSpec
 from vrobot_sim.errors import DesignError, VrobotError, suggest
-from vrobot_sim.navigation.fitting import nav2_settings, slam_settings
+from vrobot_sim.navigation.fitting import allow_for_company, nav2_settings, slam_settings
 from vrobot_sim.navigation.maps import navigation_map
 from vrobot_sim.navigation.overrides import doubts, override
 from vrobot_sim.navigation.packages import Packages
@@ -58,7 +58,9 @@ class Stack:
 
     def describe(self) -> dict[str, Any]:
         """Return what `ros/launching.py` needs, as plain data."""
+        views = {"scan": self.vehicle.scanner.topic, "camera/image_raw": self.vehicle.camera_topic}
         return {
+            "views": {shown: topic for shown, topic in views.items() if topic},
             "namespace": self.vehicle.namespace,
             "parameters": str(self.folder / "params.yaml"),
             "slam": "slam_toolbox" in self.settings,
@@ -106,6 +108,8 @@ def make_plan(
         own_folder = folder.absolute() / vehicle.namespace.lstrip("/")
         own_folder.mkdir(parents=True, exist_ok=True)
         settings = _settings(vehicle, world, own_folder, localization, nav2)
+        if nav2:
+            allow_for_company(settings, [other for other in vehicles if other is not vehicle])
         override(settings, entries, vehicle.namespace, packages)
         settings["localization_node"] = _localization_node(vehicle, localization, nav2)
         write_settings(settings, vehicle.namespace, own_folder / "params.yaml")
@@ -155,4 +159,4 @@ def _settings(vehicle: Vehicle, world: WorldSpec, folder: Path, localization: st
 def _localization_node(vehicle: Vehicle, localization: str, nav2: bool) -> Parameters:
     turn = vehicle.top_turn_speed
     speed = math.hypot(vehicle.top_speed, vehicle.top_sideways_speed) + abs(vehicle.axle) * turn
-    return {"localization": localization, "costmaps": nav2, "top_speed": speed, "top_turn_speed": turn}
+    return {"localization": localization, "nav2": nav2, "top_speed": speed, "top_turn_speed": turn}

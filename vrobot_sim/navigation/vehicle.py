@@ -55,6 +55,8 @@ class Vehicle:
     odometry_error: float
     """Roughly, as a share of the distance rolled."""
     scanner: Scanner
+    camera_topic: str | None
+    """That of its first camera's pictures, for rviz."""
 
     @classmethod
     def of(cls, rig: Rig) -> "Vehicle":
@@ -63,6 +65,7 @@ class Vehicle:
         motion, turning_radius = _motion(rig)
         forward, sideways, turn = (_top_speed(rig, axis) for axis in range(3))
         odometry = spec.odometry
+        pictures = (topic for topics in sensor_topics(rig).values() for topic in topics.get("image_raw", ()))
         return cls(
             name=rig.name,
             namespace=namespace,
@@ -81,6 +84,7 @@ class Vehicle:
             + abs(odometry.scale_error)
             + max(map(abs, odometry.wheel_errors.values()), default=0.0),
             scanner=_scanner(rig, namespace),
+            camera_topic=next((f"{namespace}/{topic}" for topic in pictures), None),
         )
 
 

@@ -57,7 +57,7 @@ def arguments(**further: str) -> Actions:
 def simulator(context: Any) -> Actions:
     """Start the simulator and the bridge, and rviz if it is asked for."""
     given = context.launch_configurations
-    return [*_simulator(given), *_rviz(given, "sim")("")]
+    return [*_simulator(given), *_rviz(given, "sim")({})]
 
 
 def navigation(context: Any, kind: str) -> Actions:
@@ -69,7 +69,7 @@ def navigation(context: Any, kind: str) -> Actions:
 
     def start() -> Actions:
         stacks = json.loads(Path(folder, "plan.json").read_text(encoding="utf-8"))
-        return [*nodes, *(node for stack in stacks for node in _stack(**stack)), *rviz(stacks[0]["namespace"])]
+        return [*nodes, *(node for stack in stacks for node in _stack(stack)), *rviz(stacks[0])]
 
     words = [f"{name}:={given[name]}" for name in (*_SIMULATOR, *_FITTING) if given.get(name)]
     return [
@@ -99,43 +99,52 @@ def _as_text(parameters: Mapping[str, str]) -> list[str]:
     return [word for parameter in quoted for word in ("--param", parameter)]
 
 
-def _rviz(given: Mapping[str, str], kind: str) -> Callable[[str], Actions]:
-    """Check the argument now. Return a function that opens rviz in a robot's namespace, once that is known."""
+def _rviz(given: Mapping[str, str], kind: str) -> Callable[[Mapping[str, Any]], Actions]:
+    """Check the argument now. Return a function that opens rviz on a robot's stack, once that is known."""
     wanted = _BOOLEANS.get(given["rviz"].strip().lower() or "false")
     if wanted is False:
         return lambda _: []
     file = str(share_dir() / "config" / "rviz" / f"{kind}.rviz") if wanted else os.path.expanduser(given["rviz"])
     if not wanted and not os.path.isfile(file):
         raise VrobotError(f"rviz: expected true, false or a file of rviz's settings, not {given['rviz']!r}.")
-    Packages().require(["rviz2"])
-    options = {"package": "rviz2", "executable": "rviz2", "parameters": [{"use_sim_time": True}], "output": "log"}
-    return lambda namespace: [Node(arguments=["-d", file], **options, **_within(namespace))]
+    Packages().require(["rviz2", *(["nav2_rviz_plugins"] if wanted and kind == "nav2" else [])])
+
+    def start(stack: Mapping[str, Any]) -> Actions:
+        namespace = stack.get("namespace", "")
+        rules = [*_tf_remappings(namespace), *stack.get("views", {}).items()]
+        options = {"namespace": namespace or None, "remappings": rules, "parameters": [{"use_sim_time": True}]}
+        return [Node(package="rviz2", executable="rviz2", arguments=["-d", file], output="log", **options)]
+
+    return start
 
 
-def _within(namespace: str) -> dict[str, Any]:
-    """The remappings are in full, since they also reach the costmaps, which have namespaces of their own."""
-    if not namespace:
-        return {}
-    return {"namespace": namespace, "remappings": [(topic, namespace + topic) for topic in ("/tf", "/tf_static")]}
+def _tf_remappings(namespace: str) -> list[tuple[str, str]]:
+    """They are in full, since they also reach the costmaps, which have namespaces of their own."""
+    return [(topic, namespace + topic) for topic in ("/tf", "/tf_static") if namespace]
 
 
-def _stack(namespace: str, parameters: str, slam: bool, components: list[dict[str, Any]]) -> Actions:
-    options = {"ros_arguments": ["--params-file", parameters], **_within(namespace)}
+def _stack(stack: Mapping[str, Any]) -> Actions:
+    namespace, parameters, components = stack["namespace"], stack["parameters"], stack["components"]
+    options = {
+        "namespace": namespace or "/",
+        "remappings": _tf_remappings(namespace),
+        "ros_arguments": ["--params-file", parameters],
+    }
     nodes = [_node("vrobot_sim", "localization_node", **options)]
-    if slam:
+    if stack["slam"]:
         nodes.append(_node("slam_toolbox", "sync_slam_toolbox_node", name="slam_toolbox", **options))
     if components:
         # One process is one DDS participant. Discovery on localhost finds only the first few dozen of those.
         described = [_component(namespace, parameters, **each) for each in components]
-        container = {"name": "nav2_container", "namespace": "", "composable_node_descriptions": described} | options
+        container = {"name": "nav2_container", "composable_node_descriptions": described} | options
         nodes.append(_node("rclcpp_components", "component_container_isolated", ComposableNodeContainer, **container))
     return nodes
 
 
 def _component(namespace: str, parameters: str, remappings: dict[str, str], **identity: str) -> Any:
-    return ComposableNode(
-        namespace=namespace or "/", parameters=[parameters], remappings=[*remappings.items()], **identity
-    )
+    """A component takes nothing from its container's command line. Only the nodes that it makes in turn do."""
+    rules = [*_tf_remappings(namespace), *remappings.items()]
+    return ComposableNode(namespace=namespace or "/", parameters=[parameters], remappings=rules, **identity)
 
 
 def _node(package: str, executable: str, action: Any = Node, **options: Any) -> Any:

@@ -1,6 +1,7 @@
 """Keeps `map` -> `odom` right for a simulated robot: it sends the truth, or looks after AMCL or slam_toolbox.
 
-A reset moves the robot and its odometry at once, which no localiser expects. So each is started afresh after one.
+A reset moves the robot and its odometry at once, which no localiser expects. So each is started afresh after one, and
+Nav2 is rid of its goals and of the obstacles that it has seen.
 """
 
 import math
@@ -22,7 +23,7 @@ from vrobot_sim.ros.spinning import interface, open_node, spinning
 
 _MAP, _ODOM, _WORLD, _BASE = "map", "odom", "world", "base_footprint"
 _TRUTH_PERIOD, _TRUTH_LIFE = 0.05, 0.2
-_SETTLING_TIME = 1.5
+_SETTLING_TIME = 2.0
 """Simulated seconds after a reset, by when no scan is placed by a transform from before it."""
 _START_VARIANCE = 1e-4
 _POLL_PERIOD, _PATIENCE = 0.25, 5.0
@@ -109,6 +110,36 @@ class _Slam:
         self._reset.call_async(self._reset.srv_type.Request())
 
 
+class _Nav2:
+    def __init__(self, node: Node) -> None:
+        self._costmaps = [
+            node.create_client(interface("nav2_msgs/srv/ClearEntireCostmap"), f"{name}/clear_entirely_{name}")
+            for name in ("local_costmap", "global_costmap")
+        ]
+        self._actions = [
+            node.create_client(interface("action_msgs/srv/CancelGoal"), f"{name}/_action/cancel_goal")
+            for name in ("follow_waypoints", "navigate_through_poses", "navigate_to_pose")
+        ]
+        self._settled_at = math.inf
+
+    def restart(self, before: float, after: float) -> None:
+        """Cancel the goals from before a reset. One that is sent straight after it is left alone."""
+        for client in self._actions:
+            request = client.srv_type.Request()
+            request.goal_info.stamp = Time(seconds=max(before - 1e-6, 1e-6)).to_msg()  # 0 would mean all
+            client.call_async(request)
+        self._clear_costmaps(again_at=after + _SETTLING_TIME)
+
+    def follow(self, seconds: float) -> None:
+        if seconds >= self._settled_at:
+            self._clear_costmaps(again_at=math.inf)
+
+    def _clear_costmaps(self, again_at: float) -> None:
+        self._settled_at = again_at
+        for client in self._costmaps:
+            client.call_async(client.srv_type.Request())
+
+
 class _Keeper:
     def __init__(self, node: Node) -> None:
         def parameter(name: str, default: object) -> Any:
@@ -119,11 +150,8 @@ class _Keeper:
             raise RosError(f"localization: expected one of {', '.join(kinds)}, not {kind!r}.")
         self._localizer = kinds[kind](node)
         self._jumps = JumpDetector(parameter("top_speed", 5.0), parameter("top_turn_speed", 20.0))
-        self._costmaps = [
-            node.create_client(interface("nav2_msgs/srv/ClearEntireCostmap"), f"{name}/clear_entirely_{name}")
-            for name in (("local_costmap", "global_costmap") if parameter("costmaps", False) else ())
-        ]
-        self._settled_at = math.inf
+        self._nav2 = _Nav2(node) if parameter("nav2", False) else None
+        self._seconds = 0.0
         self._logger = node.get_logger()
         node.create_subscription(TFMessage, "tf", self._on_tf, 100)
 
@@ -136,16 +164,13 @@ class _Keeper:
         if self._jumps.has_jumped(seconds, *_planar(base)):
             self._logger.info("The robot has been reset, so its localisation starts afresh.")
             self._localizer.restart(base, world)
-            self._clear_costmaps(again_at=seconds + _SETTLING_TIME)
-        elif seconds >= self._settled_at:
-            self._clear_costmaps(again_at=math.inf)
+            if self._nav2:
+                self._nav2.restart(self._seconds, seconds)
+        self._seconds = seconds
+        if self._nav2:
+            self._nav2.follow(seconds)
         if isinstance(self._localizer, _Truth):
             self._localizer.follow(seconds, world)
-
-    def _clear_costmaps(self, again_at: float) -> None:
-        self._settled_at = again_at
-        for client in self._costmaps:
-            client.call_async(client.srv_type.Request())
 
 
 def serve(arguments: Sequence[str]) -> None:
