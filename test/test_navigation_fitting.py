@@ -148,7 +148,8 @@ def test_each_of_several_robots_has_its_own_topics_and_start_and_one_without_whe
     nodes = fit("rover", {"world": {"robots": robots}})
     assert [stack.vehicle.namespace for stack in fit.plan.stacks] == ["/red_one", "/b"]
     assert [warning.split()[0] for warning in fit.plan.warnings] == ["'c'"]
-    assert nodes[f"/red_one{COSTMAPS[0]}"]["footprint_padding"] > fit()[COSTMAPS[0]]["footprint_padding"]
+    assert nodes[f"/red_one{COSTMAPS[1]}"]["footprint_padding"] > fit()[COSTMAPS[1]]["footprint_padding"]
+    assert nodes["/b/collision_monitor"]["polygons"] == ["FootprintApproach", "Ahead"]
     for namespace, start in (("/red_one", (1, 0, math.pi / 2)), ("/b", (-1, 0.5, 0))):
         amcl = nodes[f"{namespace}/amcl"]
         assert [amcl[f"initial_pose.{name}"] for name in ("x", "y", "yaw")] == pytest.approx(start, abs=1e-6)
@@ -223,6 +224,7 @@ def test_a_scan_from_the_initial_pose_lies_on_the_walls_of_a_turned_map_with_an_
 
 def test_a_mesh_is_mapped_at_the_height_of_each_robots_lidar(fit):
     cone = {"type": "mesh", "file": str(ROOT / "urdf/meshes/cone.stl"), "position": [1500, 0], "scale": 1000}
+    cone["offset"] = [0, 0, 500]  # its origin is halfway up
     widths = []
     for height in (100, 700):
         cells, _, _ = served_map(fit(design(LIDAR | {"position": [0, 0, height]}), {"world": room(cone)}))

@@ -89,11 +89,26 @@ def nav2_settings(vehicle: Vehicle, map_file: Path | None, world_size: float, am
     return _with_files(settings, "nav2/common.yaml", f"nav2/{vehicle.motion}.yaml")
 
 
-def allow_for_company(settings: Settings, others: Sequence[Vehicle]) -> None:
-    """Keep further from everything. A lidar often sees no more of another robot than its mast."""
-    room = min(max((other.radius / 2 for other in others), default=0.0), _MOST_ROOM_FOR_COMPANY)
-    for costmap in (settings[LOCAL_COSTMAP], settings[GLOBAL_COSTMAP]):
-        costmap["footprint_padding"] = round(cast("float", costmap["footprint_padding"]) + room, 6)
+def allow_for_company(settings: Settings, vehicle: Vehicle, others: Sequence[Vehicle]) -> None:
+    """Plan wider, since a lidar may see no more of another robot than its mast, and slow down for what is ahead.
+
+    At full speed, two that meet stop too close to each other to go round.
+    """
+    if not others:
+        return
+    room = min(max(other.radius for other in others) / 2, _MOST_ROOM_FOR_COMPANY)
+    costmap, monitor, pace = settings[GLOBAL_COSTMAP], settings["collision_monitor"], _Pace.of(vehicle)
+    costmap["footprint_padding"] = round(cast("float", costmap["footprint_padding"]) + room, 6)
+    ahead, aside = vehicle.radius + 2 * pace.speed, vehicle.radius + room
+    monitor["polygons"] = [*cast("list[str]", monitor["polygons"]), "Ahead"]
+    monitor |= {
+        "Ahead.type": "polygon",
+        "Ahead.points": _polygon([(0.0, aside), (0.0, -aside), (ahead, -aside), (ahead, aside)]),
+        "Ahead.min_points": 2,
+        "Ahead.action_type": "limit",
+        "Ahead.linear_limit": round(pace.speed / 3, 6),
+        "Ahead.angular_limit": round(pace.turn, 6),
+    }
 
 
 def _with_files(fitted: Settings, *files: str) -> Settings:

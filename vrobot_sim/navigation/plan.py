@@ -109,7 +109,7 @@ def make_plan(
         own_folder.mkdir(parents=True, exist_ok=True)
         settings = _settings(vehicle, world, own_folder, localization, nav2)
         if nav2:
-            allow_for_company(settings, [other for other in vehicles if other is not vehicle])
+            allow_for_company(settings, vehicle, [other for other in vehicles if other is not vehicle])
         override(settings, entries, vehicle.namespace, packages)
         settings["localization_node"] = _localization_node(vehicle, localization, nav2)
         write_settings(settings, vehicle.namespace, own_folder / "params.yaml")
