@@ -1,5 +1,6 @@
 """Small real nodes that each commit a fault, or only seem to. `python patients.py GRAPH` runs one graph of them."""
 
+import signal
 import sys
 import time
 from functools import partial
@@ -11,6 +12,7 @@ from rclpy.duration import Duration
 from rclpy.executors import SingleThreadedExecutor
 from rclpy.parameter import Parameter
 from rclpy.qos import DurabilityPolicy, QoSProfile, qos_profile_sensor_data
+from rclpy.signals import SignalHandlerOptions
 from rosgraph_msgs.msg import Clock
 from sensor_msgs.msg import JointState, LaserScan
 from std_msgs.msg import String
@@ -170,14 +172,16 @@ def two_stalled_clocks():
 
 
 if __name__ == "__main__":
-    rclpy.init()
+    rclpy.init(signal_handler_options=SignalHandlerOptions.NO)
+    ending = []
+    signal.signal(signal.SIGTERM, lambda *_: ending.append(True))
     globals()[sys.argv[1]]()
     executor = SingleThreadedExecutor()
     for node, answers in nodes:
         if answers:
             executor.add_node(node)
     print("ready", flush=True)
-    while True:
+    while not ending:
         for each in ticks:
             each()
         end = time.monotonic() + 0.2

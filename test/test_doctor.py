@@ -44,13 +44,25 @@ def report(environment, *arguments):
     return found
 
 
-def examine(environment, graph, how=report, *arguments):
+def report_once_all_have_answered(environment):
+    """One node never does. On a busy machine the others may need longer."""
+    for wait in ("5", "15", "45"):
+        found = report(environment, "--wait", wait)
+        if any(note.startswith("/late/frozen is busy") for note in found["notes"]):
+            break
+    return found
+
+
+def examine(environment, graph, how=report):
     with patients(environment, graph):
-        return how(environment, *arguments)
+        return how(environment)
 
 
 def examine_simulator(environment):
-    with simulator(environment, "rover", "--world", "yard") as running, patients(environment, "look_alikes"):
+    with (
+        simulator(environment, "rover", "--world", "yard", "--speed", "0.2") as running,
+        patients(environment, "look_alikes"),
+    ):
         while "Simulating" not in running.output:
             assert running.process.poll() is None, running.output
             time.sleep(0.05)
@@ -63,7 +75,7 @@ def examine_simulator(environment):
 def results():
     jobs = {
         "simulator": [examine_simulator],
-        "faults": [examine, "faults", report, "--wait", "8"],
+        "faults": [examine, "faults", report_once_all_have_answered],
         "real_robot": [examine, "real_robot", doctor],
         "no_clock": [examine, "no_clock", doctor],
         "two_stalled_clocks": [examine, "two_stalled_clocks"],

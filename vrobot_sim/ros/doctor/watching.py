@@ -3,6 +3,7 @@
 import os
 import re
 import time
+from collections import Counter
 from contextlib import closing, suppress
 from typing import Any
 
@@ -20,6 +21,7 @@ from vrobot_sim.ros.spinning import interface, open_node
 _DOCTOR = re.compile(r"/vrobot_doctor_\d+")
 _LOOK_SECONDS = 0.25
 _POLL_SECONDS = 0.02
+_ALL_READ, _THINNED_BY = 30, 7
 _SHORTEST_SECONDS = 3.0  # Fast DDS may not hear of a process until its next announcement, up to 3 s away.
 _LISTENING_SECONDS = 1.5
 """How long the newest publisher is given to be heard."""
@@ -55,6 +57,7 @@ class _Watch:
         """When a node, or a publisher that is listened to, was last seen for the first time."""
         self._first_seen: dict[object, float] = {}
         self._taps: dict[str, tuple[Tap, type, Recorder]] = {}
+        self._alike: Counter[tuple[bytes, int]] = Counter()
         self._interviews: dict[str, Interview] = {}
 
     def close(self) -> None:
@@ -89,10 +92,19 @@ class _Watch:
             while (left := pause - time.monotonic()) > 0:
                 self._executor.spin_once(timeout_sec=left)
             for topic, (tap, kind, recorder) in self._taps.items():
-                _record(evidence, topic, tap, kind, recorder)
+                self._record(topic, tap, kind, recorder)
         present = {name: interview for name, interview in self._interviews.items() if name in evidence.nodes}
         evidence.parameters = {name: interview.values for name, interview in present.items()}
         evidence.unanswered = sorted(name for name, interview in present.items() if not interview.is_over)
+
+    def _record(self, topic: str, tap: Tap, kind: type, recorder: Recorder) -> None:
+        """Decoding is slow, and a publisher's messages of one size mostly say the same, so those are thinned out."""
+        for gid, data in tap.take():
+            self._alike[gid, len(data)] += 1
+            count = self._alike[gid, len(data)]
+            if count <= _ALL_READ or count % _THINNED_BY == 0 or topic.endswith("/tf_static"):
+                with suppress(RuntimeError, ValueError):  # such as another distribution's version of the type
+                    recorder.record(self.evidence, (topic, gid), deserialize_message(data, kind))
 
     def _follow(self, topic: str, publishers: list[Endpoint], recorder: Recorder) -> None:
         age = max([self._age(publisher.gid) for publisher in publishers])
@@ -108,12 +120,6 @@ class _Watch:
         if thing not in self._first_seen:
             self._first_seen[thing] = self.last_news = time.monotonic()
         return time.monotonic() - self._first_seen[thing]
-
-
-def _record(evidence: Evidence, topic: str, tap: Tap, kind: type, recorder: Recorder) -> None:
-    for gid, data in tap.take():
-        with suppress(RuntimeError, ValueError):  # such as another distribution's version of the type
-            recorder.record(evidence, (topic, gid), deserialize_message(data, kind))
 
 
 def _endpoints(topic: str, infos: list[Any]) -> list[Endpoint]:
