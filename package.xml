@@ -9,11 +9,14 @@
 
   <buildtool_depend>python3-setuptools</buildtool_depend>
 
+  <exec_depend>action_msgs</exec_depend>
   <exec_depend>ament_index_python</exec_depend>
   <exec_depend>builtin_interfaces</exec_depend>
   <exec_depend>geometry_msgs</exec_depend>
   <exec_depend>launch</exec_depend>
   <exec_depend>launch_ros</exec_depend>
+  <exec_depend>lifecycle_msgs</exec_depend>
+  <exec_depend>nav2_msgs</exec_depend>
   <exec_depend>nav_msgs</exec_depend>
   <exec_depend>rcl_interfaces</exec_depend>
   <exec_depend>rclpy</exec_depend>
@@ -38,8 +41,10 @@
   <exec_depend>python3-transforms3d</exec_depend>
   <exec_depend>python3-trimesh-pip</exec_depend>
   <exec_depend>python3-typer</exec_depend>
+  <exec_depend>python3-yaml</exec_depend>
 
   <test_depend>launch_testing</test_depend>
+  <test_depend>simulation_interfaces</test_depend>
   <test_depend>python3-hypothesis</test_depend>
   <test_depend>python3-jsonschema</test_depend>
   <test_depend>python3-pexpect</test_depend>
