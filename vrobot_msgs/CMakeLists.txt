@@ -8,6 +8,9 @@ find_package(geometry_msgs REQUIRED)
 find_package(std_msgs REQUIRED)
 
 file(GLOB interfaces RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" CONFIGURE_DEPENDS msg/*.msg srv/*.srv)
+# Compiled as one file, the C++ type supports need a message before those that hold it.
+list(PREPEND interfaces msg/PortState.msg msg/BoardState.msg)
+list(REMOVE_DUPLICATES interfaces)
 rosidl_generate_interfaces(${PROJECT_NAME} ${interfaces} DEPENDENCIES builtin_interfaces geometry_msgs std_msgs)
 
 # ROS wheels export the Python include folders of the machine that built them, and CMake stops at a missing folder.
