@@ -14,7 +14,10 @@ WHERE_ROS_WHEELS_EXIST = (
     'and implementation_name == "cpython" and python_version < "3.14"'
 )
 
+DASK, GYMNASIUM = "dask[distributed]>=2024.1", "gymnasium>=1"
 TEST = [
+    DASK,
+    GYMNASIUM,
     "colcon-bash",
     "colcon-defaults",
     "colcon-library-path",
@@ -23,7 +26,9 @@ TEST = [
     "colcon-ros",
     "hypothesis",
     "jsonschema",
+    "mcap-ros2-support",
     "pexpect",
+    "playwright",
     "pytest>=7",
     "pytest-timeout",
     "pytest-xdist",
@@ -70,9 +75,11 @@ setup(
         *shared_files(),
     ],
     entry_points={
-        "console_scripts": [f"vrobot = {NAME}.cli:main", *(f"{node} = {NAME}.ros.{node}:main" for node in NODES)]
+        "console_scripts": [f"vrobot = {NAME}.cli:main", *(f"{node} = {NAME}.ros.{node}:main" for node in NODES)],
+        "pytest11": [f"vrobot = {NAME}.pytest_plugin"],
     },
     install_requires=[
+        "mcap>=1.1",
         "numba>=0.58",
         "numpy>=1.24",
         "Pillow>=10.1",
@@ -86,10 +93,13 @@ setup(
         "trimesh>=4",
         "typer>=0.9",
         "xacro>=2",
+        "zstandard",
     ],
     extras_require={
         "ros": ros_wheels("jazzy"),
         "ros-kilted": ros_wheels("kilted"),
+        "dask": [DASK],
+        "gymnasium": [GYMNASIUM],
         "test": TEST,
         "dev": [*TEST, 'import-linter~=2.18; python_version >= "3.11"', "mypy~=2.5.0", "ruff~=0.17.8"],
         "bench": ["mujoco"],

@@ -1,0 +1,1 @@
+"""Bags, their replay and comparison, and scenarios."""
