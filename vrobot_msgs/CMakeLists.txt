@@ -9,7 +9,11 @@ find_package(std_msgs REQUIRED)
 
 file(GLOB interfaces RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" CONFIGURE_DEPENDS msg/*.msg srv/*.srv)
 # Compiled as one file, the C++ type supports need a message before those that hold it.
-list(PREPEND interfaces msg/PortState.msg msg/BoardState.msg)
+foreach(held msg/BoardState.msg msg/PortState.msg)
+  if(held IN_LIST interfaces)
+    list(PREPEND interfaces ${held})
+  endif()
+endforeach()
 list(REMOVE_DUPLICATES interfaces)
 rosidl_generate_interfaces(${PROJECT_NAME} ${interfaces} DEPENDENCIES builtin_interfaces geometry_msgs std_msgs)
 
