@@ -1,9 +1,7 @@
 """Keeps tests apart from each other, and from whatever else uses ROS 2 on this machine."""
 
 import os
-import random
 import shutil
-import socket
 import subprocess
 import sys
 from contextlib import contextmanager
@@ -11,12 +9,11 @@ from pathlib import Path
 
 import pytest
 
+from vrobot_sim.ros.domains import free_domain
 from vrobot_sim.ros.runtime import ros_environment
 from vrobot_sim.ros.runtime.installation import NoRosError
 
 ROOT = Path(__file__).resolve().parents[1]
-DOMAINS = range(1, 101)  # the ports of higher ones lie among those that Linux hands out at random
-CLAIM_PORT_BASE = 32768  # ROS's own domain_coordinator claims a domain in the same way
 SET_BY_A_ROS_OR_A_BUILD = (
     "AMENT_",
     "CMAKE_PREFIX_PATH",
@@ -39,22 +36,6 @@ def unavailable(reason):
     if os.environ.get("CI", "").lower() in ("true", "1"):
         pytest.fail(reason, pytrace=False)
     pytest.skip(reason)
-
-
-@contextmanager
-def free_domain():
-    """Hold a ROS domain that no other test has, in this run or any other. Yields its number as text."""
-    for domain in random.SystemRandom().sample(DOMAINS, len(DOMAINS)):
-        with socket.socket() as claim, socket.socket(type=socket.SOCK_DGRAM) as first_participant:
-            try:
-                claim.bind(("127.0.0.1", CLAIM_PORT_BASE + domain))
-                first_participant.bind(("127.0.0.1", 7410 + 250 * domain))
-            except OSError:
-                continue
-            first_participant.close()
-            yield str(domain)
-            return
-    raise RuntimeError("Every ROS domain is in use.")
 
 
 @contextmanager
