@@ -22,6 +22,10 @@ class UnknownNameError(CommandError):
     """No robot, part, device or port of the right kind has the name that was given."""
 
 
+class BagError(VrobotError):
+    """A bag cannot be read or written."""
+
+
 class RosError(VrobotError):
     """ROS 2 is missing, cannot be prepared, or is in a state that vrobot cannot work with."""
 

@@ -1,6 +1,7 @@
 """`vrobot run`: run a simulator until Ctrl-C."""
 
 import os
+import shlex
 from contextlib import ExitStack
 from typing import Annotated
 
@@ -36,6 +37,14 @@ def run(
     ] = None,
     xacro_args: XacroArgs = None,
     package_paths: PackagePaths = None,
+    record: Annotated[str | None, _option("DIR", "Record a bag in this new folder.")] = None,
+    record_topics: Annotated[
+        list[str] | None, _option("TOPICS", "Record only these, as in /scan,/odom or '*/scan'. Repeatable.")
+    ] = None,
+    record_exclude: Annotated[list[str] | None, _option("TOPICS", "Leave these out of the bag. Repeatable.")] = None,
+    record_images: Annotated[bool, Option("--record-images", help="Record the cameras' pictures too.")] = False,
+    record_compression: Annotated[str | None, _option("zstd|none", "How the bag is stored. Default: zstd.")] = None,
+    record_split: Annotated[str | None, _option("LIMIT", "Start a new file after each 500MB, say, or 60s.")] = None,
     host: Annotated[str | None, _option("ADDRESS", "Where servers listen. Default: 127.0.0.1.")] = None,
     bridge_port: Annotated[
         str | None, _option("N|off", f"The bridge's TCP port; 0 is any. Default: {DEFAULT_PORT}, or any if it is busy.")
@@ -70,18 +79,27 @@ def run(
         cmd_vel_timeout=cmd_vel_timeout,
         xacro_args=xacro_args,
         package_paths=package_paths,
+        record=record,
+        record_topics=record_topics,
+        record_exclude=record_exclude,
+        record_images=record_images,
+        record_compression=record_compression,
+        record_split=record_split,
     )
     bridge = BridgeSettings.parse(host=host, port=bridge_port, position=bridge_position, exclude=bridge_exclude)
     bridge_address = None
     show_log()
     with ExitStack() as stack:
-        if no_ros:
-            runner = prepare_runner(settings)
-        else:
+        if not no_ros:
             from vrobot_sim.ros.graph import on_graph, open_sim_node
 
             node = stack.enter_context(open_sim_node())
-            runner = prepare_runner(settings)
+        runner = prepare_runner(settings)
+        if settings.record:
+            from vrobot_sim.regression.recording import recording
+
+            stack.enter_context(recording(runner, settings))
+        if not no_ros:
             stack.enter_context(on_graph(node, runner, settings))
             if not no_bridge:
                 from vrobot_sim.ros.bridge.beside import beside
@@ -91,3 +109,5 @@ def run(
         announce(runner, with_ros=not no_ros, shell_path=shell_path, bridge_address=bridge_address)
         with status_line(runner):
             runner.run(settings.duration)
+    if settings.record:
+        print(f"Recorded {settings.record}. To run it again: {shlex.join(['vrobot', 'replay', str(settings.record)])}")

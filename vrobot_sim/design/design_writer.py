@@ -40,19 +40,19 @@ class DesignCopy:
         """The files that the copy still names."""
         self.meshes: dict[MeshData, None] = {}
         content = _plain(design.content)
-        self._content: dict[str, Any] = {"vrobot": FORMAT_VERSION}
+        self.content: dict[str, Any] = {"vrobot": FORMAT_VERSION}
         for section in ("robot", "assembly"):
             if (spec := getattr(design, section)) is not None:
-                self._content[section] = self._move_tree(content[section], spec, design.path)
+                self.content[section] = self._move_tree(content[section], spec, design.path)
         if design.world is not None:
-            self._content["world"] = self._move_world(content["world"], design.world, design.path)
+            self.content["world"] = self._move_world(content["world"], design.world, design.path)
 
     def text(self) -> str:
         meshes = {"meshes": {name: text for text, name in self._stored.items()}} if self._stored else {}
         yaml, stream = YAML(), io.StringIO()
         yaml.Representer, yaml.width = _Representer, 2**20
         yaml.indent(mapping=2, sequence=4, offset=2)
-        yaml.dump(_styled({**self._content, **meshes}, 0), stream)
+        yaml.dump(_styled({**self.content, **meshes}, 0), stream)
         return f"# Bare numbers are millimetres and degrees. +X is forward, +Y left and +Z up.\n{stream.getvalue()}"
 
     def _move_tree(self, content: Any, spec: RobotSpec | Assembly, file: Path | None) -> Any:

@@ -56,6 +56,11 @@ def encode(filled: Message) -> bytes:
     return bytes(_store().serialize_cdr(filled, filled.__msgtype__, little_endian=True))
 
 
+def definition(type_name: str) -> tuple[str, str]:
+    """Return a type's text with those of the types inside it, as a bag stores them, and its hash."""
+    return _store().generate_msgdef(type_name, ros_version=2)[0], _store().hash_rihs01(type_name)
+
+
 class Stamp:
     """The time that many headers share, so that setting it once stamps them all."""
 

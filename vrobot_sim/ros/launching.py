@@ -31,6 +31,12 @@ _SIMULATOR = {
     "cmd_vel_timeout": "Stop a robot that gets no cmd_vel for this many seconds; 0 never does. Default: 0.5.",
     "xacro_args": "The arguments of a xacro file, as in 'lidar:=true prefix:=a_'.",
     "package_paths": "Folders in which to look for a URDF's packages, with ':' between them.",
+    "record": "Record a bag in this new folder.",
+    "record_topics": "Record only these topics, with commas between them. * is a wildcard.",
+    "record_exclude": "Leave these topics out of the bag.",
+    "record_images": "Record the cameras' pictures too: true or false. Default: false.",
+    "record_compression": "How the bag is stored: zstd or none. Default: zstd.",
+    "record_split": "Start a new file after each 500MB, say, or 60s. Default: never.",
 }
 _BRIDGE = {
     "bridge_port": "The bridge's TCP port; 0 for any, or off. Default: 8097, or a free one if that is busy.",

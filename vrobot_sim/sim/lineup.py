@@ -18,32 +18,38 @@ class Entrant(NamedTuple):
     """A robot that is to join a simulation."""
 
     name: str
-    spec: RobotSpec
+    design: Design
     start: Pose
     first_board: int | None = None
     place: KeyPath = ()
     """Where the world's file says where it starts."""
+
+    @property
+    def spec(self) -> RobotSpec:
+        assert self.design.robot is not None
+        return self.design.robot
 
 
 def start_pose(start: Start) -> Pose:
     return Pose(*start.position, start.heading)
 
 
-def line_up(robot: RobotSpec | None, world: Design, urdf_options: UrdfOptions) -> list[Entrant]:
+def line_up(robot: Design, world: Design, urdf_options: UrdfOptions) -> list[Entrant]:
     """Return the robots that a world lists, or else just the one that it is run with."""
     assert world.world is not None
     entries = world.world.robots
-    specs: dict[str | None, RobotSpec | None] = {None: robot}
+    designs: dict[str | None, Design] = {None: robot}
     taken, entrants = {entry.name for entry in entries}, []
     for index, entry in enumerate(entries or [RobotEntry()]):
-        if entry.use is not None and entry.use not in specs:
-            specs[entry.use] = read_used(entry.use, world, index, urdf_options).robot
-        if (spec := specs[entry.use]) is None:
+        if entry.use is not None and entry.use not in designs:
+            designs[entry.use] = read_used(entry.use, world, index, urdf_options)
+        if (spec := (design := designs[entry.use]).robot) is None:
             message = "there is no robot for it to be. Add 'use:', with a template's name or a path."
             raise world.error(message, "world", "robots", index)
         taken.add(name := entry.name or free_name(spec.name, taken))
         place = ("world", "robots", index, "start") if entries else ("world", "start")
-        entrants.append(Entrant(name, spec, start_pose(entry.start or world.world.start), entry.first_board, place))
+        start = start_pose(entry.start or world.world.start)
+        entrants.append(Entrant(name, design, start, entry.first_board, place))
     return entrants
 
 

@@ -26,7 +26,8 @@ class Rig:
     """The workings of one robot. Users hold a `Robot`, which checks their arguments and calls on these."""
 
     def __init__(self, entrant: Entrant, namespace: str, body: Body, context: Context) -> None:
-        self.name, self.spec, self.start, first_board, _ = entrant
+        self.name, self.design, self.start, first_board, _ = entrant
+        self.spec = entrant.spec
         self.namespace = namespace
         """Its namespace in ROS, which is empty for a lone robot."""
         self.body = body

@@ -37,6 +37,10 @@ class Observer(Protocol):
         """Called now and then while paused. `changed` is whether a command is new since the last call or step."""
 
 
+Witness = Callable[[Command, object], None]
+"""Is told of each command that may have changed something, with its answer or the `VrobotError` that refused it."""
+
+
 class Progress(NamedTuple):
     time: float
     real_time_factor: float | None
@@ -53,6 +57,7 @@ class Runner:
     def __init__(self, simulation: Simulation, speed: float = 1.0, paused: bool = False) -> None:
         self.simulation = simulation
         self.observers: list[Observer] = []
+        self.witnesses: list[Witness] = []
         self.progress = Progress(simulation.time, None, paused)
         self.steps_taken = 0
         """A reset of time leaves this count alone."""
@@ -109,7 +114,12 @@ class Runner:
     def apply(self, command: Command) -> object:
         self._changed |= not command.only_asks
         before = self.simulation.step_count
-        answer = command.apply(self.simulation)
+        try:
+            answer = command.apply(self.simulation)
+        except VrobotError as error:
+            self._tell_witnesses(command, error)
+            raise
+        self._tell_witnesses(command, answer)
         if self.simulation.step_count < before:
             self._restart_timing()
         return answer
@@ -157,6 +167,11 @@ class Runner:
             self._loop(duration)
         if self._failure is not None:
             raise self._failure
+
+    def _tell_witnesses(self, command: Command, outcome: object) -> None:
+        if not command.only_asks:
+            for witness in self.witnesses:
+                witness(command, outcome)
 
     def _restart_timing(self) -> None:
         self._pace.restart(self.simulation.step_count)

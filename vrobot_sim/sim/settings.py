@@ -1,18 +1,23 @@
 """The settings of a live run, which are the flags of `vrobot run` and the parameters of `sim_node`."""
 
 import math
+import os
 import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, fields
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from pydantic import TypeAdapter, ValidationError
 
-from vrobot_sim.design.model import InvalidValueError
-from vrobot_sim.design.units import RATE, SECONDS, Quantity
+from vrobot_sim.design.model import InvalidValueError, fold
+from vrobot_sim.design.units import RATE, SECONDS, Dimension, Quantity, split_number
 from vrobot_sim.design.urdf.options import UrdfOptions
-from vrobot_sim.errors import VrobotError
+from vrobot_sim.errors import VrobotError, suggest
+
+_COMPRESSIONS = ("zstd", "none")
+_BYTES = {"kB": 1e3, "MB": 1e6, "GB": 1e9, "KiB": 2**10, "MiB": 2**20, "GiB": 2**30}
+_SIZE_OR_TIME = Dimension("size or time", {unit: (size, 1) for unit, size in _BYTES.items()} | {**SECONDS.dimension.units})
 
 
 def _speed(given: object) -> float:
@@ -37,6 +42,34 @@ def _flag(given: object) -> bool:
         raise InvalidValueError(f"expected true or false, not {given!r}.") from None
 
 
+def _topics(given: object) -> tuple[str, ...]:
+    """Return absolute names or patterns, from a list or from text with commas or spaces."""
+    texts = given if isinstance(given, list | tuple) else [given]
+    words = [word for text in texts for word in re.findall(r"""[^\s,'"]+""", str(text).strip().strip("[]"))]
+    return tuple(word if word.startswith(("/", "*")) else f"/{word}" for word in words)
+
+
+def _compression(given: object) -> str:
+    if (word := fold(given)) not in _COMPRESSIONS:
+        raise InvalidValueError(f"unknown compression {given!r}. {suggest(given, _COMPRESSIONS)}")
+    return word
+
+
+class Split(NamedTuple):
+    """When a bag goes on in a new file."""
+
+    size: float = math.inf
+    seconds: float = math.inf
+
+
+def _split(given: object) -> Split:
+    number, unit = split_number(given)
+    if not unit or number <= 0:
+        raise InvalidValueError(f"expected a size or a time above 0, such as 500MB or 60s, not {given!r}.")
+    amount = _SIZE_OR_TIME.to_si(number, unit)
+    return Split(seconds=amount) if unit in SECONDS.dimension.units else Split(size=amount)
+
+
 _PARSERS: Mapping[str, Callable[[Any], object]] = {
     "robot": str,
     "world": str,
@@ -49,6 +82,12 @@ _PARSERS: Mapping[str, Callable[[Any], object]] = {
     "cmd_vel_timeout": SECONDS.parse,
     "xacro_args": lambda given: UrdfOptions.parse(xacro_args=given).xacro_args,
     "package_paths": lambda given: UrdfOptions.parse(package_paths=given).package_paths,
+    "record": lambda given: Path(os.path.expanduser(str(given))),
+    "record_topics": _topics,
+    "record_exclude": _topics,
+    "record_images": _flag,
+    "record_compression": _compression,
+    "record_split": _split,
 }
 
 
@@ -65,6 +104,12 @@ class RunSettings:
     cmd_vel_timeout: float = 0.5
     xacro_args: Mapping[str, str] | None = None
     package_paths: tuple[Path, ...] | None = None
+    record: Path | None = None
+    record_topics: tuple[str, ...] | None = None
+    record_exclude: tuple[str, ...] | None = None
+    record_images: bool = False
+    record_compression: str = "zstd"
+    record_split: Split | None = None
 
     @classmethod
     def names(cls) -> list[str]:
@@ -80,4 +125,8 @@ class RunSettings:
                     values[name] = _PARSERS[name](value)
             except InvalidValueError as error:
                 raise VrobotError(f"{name}: {error}") from None
-        return cls(**values)
+        settings = cls(**values)
+        for name in values if settings.record is None else ():
+            if name.startswith("record_") and values[name] not in ((), getattr(cls, name)):
+                raise VrobotError(f"{name} is for a recording, and none is made. Name its folder with record.")
+        return settings

@@ -38,8 +38,8 @@ class Simulation:
         stage = Stage(Scenery.of(spec))
         self._context = Context(Clock(rate or spec.rate), stage, seed)
         self._world, self._start = World(spec, self._context), start_pose(spec.start)
-        self._package_paths = urdf_options.package_paths
-        self._fleet = Fleet(self._context, line_up(robot.robot, world, urdf_options))
+        self._designs, self._package_paths = (robot, world), urdf_options.package_paths
+        self._fleet = Fleet(self._context, line_up(robot, world, urdf_options))
         self._warn_about((robot, world), self._fleet.lineup, urdf_options)
         self._rigs = self._fleet.rigs
         self._robots = Robots(self._rigs)
@@ -132,7 +132,7 @@ class Simulation:
         except InvalidValueError as error:
             raise CommandError(f"name: {error}") from None
         first_board = None if first_board is None else whole(first_board, "first_board")
-        entrant = Entrant(name, loaded.robot, self._start if pose is None else as_pose(pose), first_board)
+        entrant = Entrant(name, loaded, self._start if pose is None else as_pose(pose), first_board)
         self._fleet.add(entrant, may_move=pose is None)
         self._warn_about([replace(loaded, world=None)], [entrant], options)
         check_within_walls(self._context, self._rigs[name].body)

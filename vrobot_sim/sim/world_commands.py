@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
-from vrobot_sim.design.files import Source, read_item
+from vrobot_sim.design.files import Design, Source, read_item
 from vrobot_sim.design.urdf.wrapping import check_received
 from vrobot_sim.design.values import BoardNumber
 from vrobot_sim.design.yaml_text import parse_yaml
@@ -38,7 +38,9 @@ def _get_world(simulation: Simulation) -> dict[str, Any]:
     return {"time_ns": simulation.time_ns, **_get_robots(simulation), **things}
 
 
-def _source(design: str) -> Source:
+def _source(design: str | Design) -> Source:
+    if isinstance(design, Design):  # from a replay
+        return design
     check_received(design)
     if not _YAML_TEXT.search(design):
         return design
@@ -50,7 +52,7 @@ def _source(design: str) -> Source:
 
 def _add_robot(
     simulation: Simulation,
-    design: str,
+    design: str | Design,
     pose: Sequence[float] | None = None,
     name: str | None = None,
     first_board: int | None = None,

@@ -69,7 +69,7 @@ def _from_uri(uri: str, options: UrdfOptions) -> Design | Item:
         hint = "" if os.sep in uri else f" {suggest(uri, templates('robot'))}"
         raise ResourceNotFoundError(f"{uri!r} is neither a file on the simulator's machine nor a template.{hint}")
     if path.suffix.lower() in _MESH_ENDINGS:
-        return _item("obstacle", {"type": "mesh", "file": str(path), "name": path.stem})
+        return as_item("obstacle", {"type": "mesh", "file": str(path), "name": path.stem})
     return read_design(path, device_specs(), "robot", options)
 
 
@@ -98,7 +98,7 @@ def _from_text(text: str, options: UrdfOptions) -> Design | Item:
     if kinds := [key for key in keys if fold(key) in _ITEM_SPECS]:
         if len(keys) > 1 or not isinstance(content[kinds[0]], Mapping):
             raise DesignError(f"{_TEXT}: one entity is spawned at a time. Put all of its keys under '{kinds[0]}:'.")
-        return _item(fold(kinds[0]), content[kinds[0]])
+        return as_item(fold(kinds[0]), content[kinds[0]])
     check_received(content)
     return read_design(content, device_specs(), "robot", options)
 
@@ -119,7 +119,7 @@ def _from_urdf(text: str, options: UrdfOptions) -> Design:
     return design
 
 
-def _item(kind: str, content: Mapping[str, object]) -> Item:
+def as_item(kind: str, content: Mapping[str, object]) -> Item:
     return Item(kind, content, read_item(_ITEM_SPECS[kind], content, f"the {kind}"))
 
 

@@ -29,9 +29,11 @@ def spawn(
     name: str = "",
     allow_renaming: bool = False,
     namespace: str = "",
+    resource: Design | Item | None = None,
 ) -> str:
-    """Add a robot, an obstacle, a piece or an actor, and return its name."""
-    resource, known = read_resource(uri, text, UrdfOptions({}, simulation._package_paths)), entities(simulation)
+    """Add a robot, an obstacle, a piece or an actor, and return its name. A replay has read its `resource` already."""
+    resource = resource or read_resource(uri, text, UrdfOptions({}, simulation._package_paths))
+    known = entities(simulation)
     if isinstance(resource, Item):
         name = _choose_name(name or getattr(resource.spec, "name", None), resource.kind, allow_renaming, known)
         _add_item(simulation, resource, name, floor_pose(placement, known))
