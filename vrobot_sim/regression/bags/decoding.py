@@ -25,7 +25,7 @@ _UNREADABLE = {"wstring", "wchar", "float128", "fixed"}
 
 
 class UndefinedError(BagError):
-    """A topic's messages can be had only as bytes. Its text is a clause that says why."""
+    """A topic, or one of its messages, can be had only as bytes. Its text is a clause that says why."""
 
 
 class Definition:
@@ -52,7 +52,7 @@ class Definition:
         try:
             return self._store.deserialize_cdr(data, self.type_name)
         except Exception:  # noqa: BLE001 (which one depends on the bytes, and on the version of rosbags)
-            raise BagError(f"a message does not fit the definition of {self.type_name}") from None
+            raise UndefinedError(f"a message does not fit the definition of {self.type_name}") from None
 
 
 def define(topic: StoredTopic, sample: Callable[[], bytes | None]) -> Definition:
@@ -67,7 +67,7 @@ def define(topic: StoredTopic, sample: Callable[[], bytes | None]) -> Definition
         try:
             if data is not None:
                 candidate.decode(data)
-        except BagError:
+        except UndefinedError:
             continue
         return candidate
     unfit = ", and its messages do not fit the standard one" if known else ""

@@ -105,15 +105,15 @@ class Bag:
             self._definitions[topic] = define(self._stored[topic], lambda: next(sample, None))
         return self._definitions[topic]
 
+    def definition_text(self, topic: str) -> str:
+        """Return the definition as the bag stores it, or nothing if it stores none."""
+        return self._stored[topic].definition if is_stored(self._stored[topic]) else ""
+
     def decode(self, topic: str, data: bytes) -> Message:
         """Return a message as an object with the fields of rclpy's."""
         try:
-            definition = self.definition(topic)
+            return self.definition(topic).decode(data)
         except UndefinedError as error:
-            raise BagError(f"{topic} in {self.path} cannot be decoded: {error}.") from None
-        try:
-            return definition.decode(data)
-        except BagError as error:
             raise BagError(f"{topic} in {self.path} cannot be decoded: {error}.") from None
 
     def _add(self, path: Path, may_be_open: bool) -> None:
@@ -126,7 +126,7 @@ class Bag:
             file = reading_mcap.McapFile(plain, path)
         elif start.startswith(reading_sqlite.MAGIC):
             file = reading_sqlite.SqliteFile(plain, path, self._scratch)
-        elif may_be_open and self.unfinished and reading_mcap.MAGIC.startswith(start):
+        elif may_be_open and self.unfinished and reading_mcap.MAGIC.startswith(start.rstrip(b"\0")):
             return  # The recorder had only just made it.
         else:
             known = (cause for magic, cause in _OTHER_FILES.items() if start.startswith(magic))

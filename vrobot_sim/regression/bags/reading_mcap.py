@@ -19,7 +19,7 @@ import zstandard
 from mcap.data_stream import ReadDataStream
 from mcap.exceptions import McapError
 from mcap.opcode import Opcode
-from mcap.records import Channel, Schema, Statistics
+from mcap.records import Channel, Header, Schema, Statistics
 
 from vrobot_sim.errors import BagError
 from vrobot_sim.regression.bags.reading_records import BATCH_BYTES, Record, StoredTopic, Stretch, damaged, time_of
@@ -34,7 +34,8 @@ _CHUNK = struct.Struct("<Q8xQII")
 """The earliest time, the size and CRC of the records, and the length of the compression's name."""
 _FOOTER = struct.Struct("<BQQ8xI8s")
 """The prefix, where the summary starts, its CRC, and the magic."""
-_DESCRIPTIONS = {Opcode.SCHEMA, Opcode.CHANNEL, Opcode.STATISTICS}
+_DESCRIPTIONS = {Opcode.HEADER, Opcode.SCHEMA, Opcode.CHANNEL, Opcode.STATISTICS}
+_SECTOR = 512
 
 
 class _Block(NamedTuple):
@@ -56,7 +57,7 @@ class McapFile:
         self._channels: dict[int, Channel] = {}
         self._statistics: Statistics | None = None
         self._blocks: list[_Block] = []
-        self._size = path.stat().st_size
+        self._size, self._is_ours = path.stat().st_size, False
         with self._opened() as file:
             self.closed = self.whole = self._has_footer(file)
             self._scan(file)
@@ -66,7 +67,8 @@ class McapFile:
             self.topics = list(map(self._topic, self._channels.values()))
         self.stretches = [Stretch(block.start_ns, partial(self._read, block)) for block in self._blocks]
         self.counts: dict[str, int] = Counter()
-        for number, count in self._statistics.channel_message_counts.items() if self._statistics else ():
+        stated: dict[int, int] = self._statistics.channel_message_counts if self._statistics else {}
+        for number, count in stated.items():
             if number in self._channels:
                 self.counts[self._channels[number].topic] += count
 
@@ -93,14 +95,15 @@ class McapFile:
 
     def _scan(self, file: BinaryIO) -> None:
         """Pass over the file, and note where the messages are."""
+        written = self._size if self.closed else _before_zeros(file, self._size)
+        if self._size - written >= _SECTOR:  # as a power cut leaves a file
+            self._size = written
         offset, end = len(MAGIC), self._size - self.closed * _FOOTER.size
-        while offset < end:
+        while offset < min(end, written):
             file.seek(offset)
             head = file.read(_MESSAGE.size)
             opcode, length = _PREFIX.unpack(head[: _PREFIX.size].ljust(_PREFIX.size, b"\xff"))
             body, after = offset + _PREFIX.size, offset + _PREFIX.size + length
-            if not opcode and not self.closed and _is_blank(file, offset):  # as a power cut leaves a file
-                return
             if not opcode or (self.closed and after > end):
                 raise ValueError(f"the record at byte {offset} makes no sense")
             file.seek(body)
@@ -118,20 +121,19 @@ class McapFile:
 
     def _note_chunk(self, file: BinaryIO, after: int) -> None:
         whole = after <= self._size
-        try:
-            start_ns, size, crc, name_length = _CHUNK.unpack(file.read(_CHUNK.size))
-            compression = file.read(min(name_length, 100)).decode()
-            (length,) = struct.unpack("<Q", file.read(8))
-        except struct.error:
-            if whole:
-                raise
+        if not whole and file.tell() + _CHUNK.size + len("zstd") + 8 > self._size:
             return
+        start_ns, size, crc, name_length = _CHUNK.unpack(file.read(_CHUNK.size))
+        compression = file.read(min(name_length, 100)).decode()
+        (length,) = struct.unpack("<Q", file.read(8))
         if file.tell() + length != after:
             raise ValueError(f"the chunk before byte {file.tell()} has two different lengths")
         if compression not in {"", "zstd", "lz4"}:
             raise BagError(f"{self._shown} is compressed with {compression!r}. Only zstd and lz4 can be read.")
-        length = min(length, self._size - file.tell())
-        self._blocks.append(_Block(start_ns, file.tell(), length, compression, *((size, crc) if whole else ())))
+        if whole:
+            self._blocks.append(_Block(start_ns, file.tell(), length, compression, size, crc))
+        elif not self._is_ours:  # vrobot's chunks are short and end between two steps. Half a step would not replay.
+            self._blocks.append(_Block(start_ns, file.tell(), self._size - file.tell(), compression))
 
     def _note_message(self, time_ns: int, offset: int, after: int) -> None:
         last = self._blocks[-1] if self._blocks else _Block(0, 0, 0)
@@ -146,7 +148,9 @@ class McapFile:
 
     def _describe(self, opcode: int, body: bytes) -> None:
         stream = ReadDataStream(BytesIO(body))
-        if opcode == Opcode.SCHEMA:
+        if opcode == Opcode.HEADER:
+            self._is_ours = Header.read(stream).library.startswith("vrobot")
+        elif opcode == Opcode.SCHEMA:
             schema = Schema.read(stream)
             self._schemas[schema.id] = schema
         elif opcode == Opcode.CHANNEL:
@@ -225,17 +229,17 @@ def _messages(records: bytes, names: dict[int, str | None], whole: bool) -> list
     return batch
 
 
-def _pieces(file: BinaryIO, start: int, end: int) -> Iterator[bytes]:
-    file.seek(start)
-    return (file.read(min(BATCH_BYTES, end - offset)) for offset in range(start, end, BATCH_BYTES))
-
-
 def _crc(file: BinaryIO, start: int, end: int) -> int:
     crc = 0
-    for piece in _pieces(file, start, end):
-        crc = zlib.crc32(piece, crc)
+    for offset in range(file.seek(start), end, BATCH_BYTES):
+        crc = zlib.crc32(file.read(min(BATCH_BYTES, end - offset)), crc)
     return crc
 
 
-def _is_blank(file: BinaryIO, start: int) -> bool:
-    return not any(piece.strip(b"\0") for piece in _pieces(file, start, file.seek(0, 2)))
+def _before_zeros(file: BinaryIO, size: int) -> int:
+    """Return a file's size without the zeros at its end."""
+    for start in reversed(range(0, size, BATCH_BYTES)):
+        file.seek(start)
+        if written := file.read(min(BATCH_BYTES, size - start)).rstrip(b"\0"):
+            return start + len(written)
+    return 0
