@@ -1,0 +1,86 @@
+"""Golden bags: where a case's is, whether a run matches it, and when it may be replaced."""
+
+import os
+from pathlib import Path
+
+from vrobot_sim.design.text import path_from
+from vrobot_sim.errors import VrobotError
+from vrobot_sim.regression.compare import Rules, compare_bags
+from vrobot_sim.regression.packing import RUN_FILE, RUN_FOLDER, read_run
+from vrobot_sim.regression.scenarios.cases import Case, folder_name
+from vrobot_sim.regression.scenarios.files import Scenario
+from vrobot_sim.regression.scenarios.folders import read_folder
+from vrobot_sim.regression.scenarios.format.expectations import Golden
+from vrobot_sim.regression.scenarios.format.values import show_time
+from vrobot_sim.regression.scenarios.outcomes import BAG, REPORT, Outcome, Verdict
+from vrobot_sim.sim.clock import NANOSECONDS
+
+GOLDEN = "golden"
+
+_LABELS = ("golden", "this run")
+
+
+def golden_path(scenario: Scenario, case: Case) -> Path | None:
+    if (golden := scenario.spec.golden) is None:
+        return None
+    return path_from(scenario.path, golden.bag) / (folder_name(case.swept) if case.swept else "")
+
+
+def check_golden(scenario: Scenario, path: Path, updating: bool) -> None:
+    """Refuse bad rules, a bag that is missing, and to replace anything but a bag of vrobot's."""
+    golden = scenario.spec.golden
+    assert golden is not None
+    place = ("expect", scenario.spec.expect.index(golden))
+    try:
+        _rules(golden)
+    except VrobotError as error:
+        raise scenario.error(str(error), *place) from None
+    if os.path.lexists(path) and not path.is_dir():
+        raise scenario.error(f"{path} is no folder. Name a bag's folder.", *place, "bag")
+    names = os.listdir(path) if path.exists() else []
+    if not updating and not names:
+        raise scenario.error(f"there is no golden bag at {path}. Record it with --update-golden.", *place, "bag")
+    strangers = [name for name in names if name not in (RUN_FOLDER, "metadata.yaml") and not name.endswith(".mcap")]
+    if updating and names and (strangers or not (path / RUN_FOLDER / RUN_FILE).is_file()):
+        cause = f"holds {min(strangers)!r}, which is no part of a bag" if strangers else "was not recorded by vrobot"
+        raise scenario.error(f"{path} {cause}, so it is not replaced. Move that away first.", *place, "bag")
+
+
+def judge_golden(scenario: Scenario, folder: Path, outcome: Outcome) -> None:
+    """Compare the bag in a folder with the golden one beside it."""
+    golden = scenario.spec.golden
+    assert golden is not None
+    rules, run = _rules(golden), read_run(folder / GOLDEN)
+    if run is not None and run.foreignness:
+        rules = rules.across_platforms()
+        outcome.notes.append(f"The golden bag was compared within tolerances, not bit for bit. {run.foreignness}")
+    line = scenario.place("", "expect", scenario.spec.expect.index(golden)).line
+    comparison = compare_bags(folder / GOLDEN, folder / BAG, rules, labels=_LABELS)
+    if comparison.same:
+        outcome.verdicts.append(Verdict(golden.name, True, "It matches the golden bag.", outcome.time, line=line))
+        return
+    compare_bags(folder / GOLDEN, folder / BAG, rules, folder / REPORT, _LABELS)
+    time = comparison.first.elapsed_ns / NANOSECONDS if comparison.first else 0.0
+    text = f"At {show_time(time)}, wanted what the golden bag has, but saw otherwise.\n{comparison.text().rstrip()}"
+    outcome.verdicts.append(Verdict(golden.name, False, text, time, line=line))
+
+
+def renew_golden(folder: Path, outcome: Outcome) -> None:
+    """Offer the run's bag as the golden one, if the run met all else that was expected and its bag is news."""
+    if outcome.status != "passed":
+        outcome.notes.append("The golden bag was not updated, because the run did not pass.")
+    elif not _is_current(folder):
+        outcome.new_golden = read_folder(folder / BAG)
+
+
+def _is_current(folder: Path) -> bool:
+    try:
+        if not (folder / GOLDEN).exists() or (run := read_run(folder / GOLDEN)) is None or run.foreignness:
+            return False
+        return compare_bags(folder / GOLDEN, folder / BAG, Rules.parse(ignore_folders=True)).same
+    except VrobotError:  # A damaged one is replaced.
+        return False
+
+
+def _rules(golden: Golden) -> Rules:
+    return Rules.parse(tolerances=list(golden.tolerances), ignore=list(golden.ignore), ignore_folders=True)

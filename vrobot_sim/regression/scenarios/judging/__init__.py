@@ -1,0 +1,1 @@
+"""Watching a run, step by step, for what its scenario expects."""
