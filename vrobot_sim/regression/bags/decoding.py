@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from functools import cache, lru_cache
 from typing import Any
 
@@ -49,8 +50,15 @@ class Definition:
                 raise UndefinedError(f"{name} has a {details[0]} field, which cannot be decoded")
 
     def decode(self, data: bytes) -> Message:
+        return self.decode_start(data)[0]
+
+    def decode_start(self, data: bytes) -> tuple[Message, int]:
+        """Return a message, and how many bytes follow it. rclpy may leave more than `deserialize_cdr` accepts."""
         try:
-            return self._store.deserialize_cdr(data, self.type_name)
+            compiled = self._store.get_msgdef(self.type_name)
+            read = {b"\0\0": compiled.deserialize_cdr_be, b"\0\1": compiled.deserialize_cdr_le}[data[:2]]
+            message, end = read(data[4:], 0, compiled.cls, self._store)
+            return message, len(data) - 4 - end
         except Exception:  # noqa: BLE001 (which one depends on the bytes, and on the version of rosbags)
             raise UndefinedError(f"a message does not fit the definition of {self.type_name}") from None
 
@@ -61,15 +69,15 @@ def define(topic: StoredTopic, sample: Callable[[], bytes | None]) -> Definition
         raise UndefinedError(f"its messages are {topic.serialisation!r}, not CDR")
     if is_stored(topic):
         return _parsed(topic.type_name, topic.encoding, topic.definition)
-    known, data = False, None
+    known, data, loose_fits = False, None, []
     for candidate in _standard(topic.type_name):
         known, data = True, data or sample()
-        try:
-            if data is not None:
-                candidate.decode(data)
-        except UndefinedError:
-            continue
-        return candidate
+        with suppress(UndefinedError):
+            if data is None or candidate.decode_start(data)[1] < 4:
+                return candidate
+            loose_fits.append(candidate)
+    if loose_fits:
+        return loose_fits[0]
     unfit = ", and its messages do not fit the standard one" if known else ""
     raise UndefinedError(f"the bag has no definition of {topic.type_name or 'its type'}{unfit}")
 

@@ -17,8 +17,8 @@ from vrobot_sim.sim.clock import NANOSECONDS
 
 Offsets = NDArray[np.intp] | slice
 
-# In an attribute's quotes an address may have spaces, and so may one that is the whole text.
-_FOLDERS = re.compile(r"""(?<=")file://[^"\n]*/|(?<=')file://[^'\n]*/|\Afile://[^\n]*/|file://[^\s"'<>]*/""")
+# Only in an attribute's quotes may an address have spaces.
+_FOLDERS = re.compile(r"""(?<=")file://[^"\n]*/|(?<=')file://[^'\n]*/|file://[^\s"'<>]*/""")
 
 
 class Verdict(NamedTuple):

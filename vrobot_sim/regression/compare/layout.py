@@ -23,7 +23,8 @@ HEADER_BYTES = 4
 NUMBERS = {Kind.FLOAT, Kind.ANGLE, Kind.INTEGER, Kind.BOOL}
 """The kinds whose array is one place."""
 
-_MOST_PADDING = 3
+_MOST_PADDING, _SLACK_PER_EMPTY_ARRAY = 3, 8
+"""At a message's end. rclpy also reserves room to align an empty array, and leaves whatever was in memory there."""
 _PARTS = {Kind.TIME: 2, Kind.ROTATION: 4}
 
 
@@ -47,7 +48,8 @@ class Layout:
         self.places: dict[Field, dict[Indices, Place]] = defaultdict(dict)
         self._data, self._offset, self._lengths = data, HEADER_BYTES, list[int]()
         self._walk(members, ())
-        if not 0 <= len(data) - self._offset <= _MOST_PADDING:
+        empty = sum(not it[1] for field, own in self.places.items() if field.kind is Kind.LENGTH for it in own.values())
+        if not 0 <= len(data) - self._offset <= _MOST_PADDING + empty * _SLACK_PER_EMPTY_ARRAY:
             raise MisfitError
         self._telling = np.append(np.array(self._lengths, np.intp)[:, None] + np.arange(4), (0, 1))
         self._expected = np.frombuffer(data, np.uint8)[self._telling]

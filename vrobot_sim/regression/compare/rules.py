@@ -109,7 +109,7 @@ def _tolerance(text: str) -> Rule:
 
 
 def _check(rule: Rule, all_topics: list[str], fields_of: Callable[[str], list[Field]]) -> None:
-    pattern, start = rule.pattern, f"The {rule.said.replace(' ', ' of ', 1)}"
+    pattern, start = rule.pattern, f"The rule {rule.said!r}"
     topics = list(filter(pattern.matches_topic, all_topics))
     if not topics:
         raise RuleError(f"{start} matches no topic in either bag. {suggest(pattern.topic, all_topics)}")
