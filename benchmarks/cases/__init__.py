@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 
+from benchmarks.cases.bags import bags
 from benchmarks.cases.building import building
 from benchmarks.cases.camera import camera
 from benchmarks.cases.fleet import fleet
@@ -12,5 +13,5 @@ from benchmarks.cases.startup import startup
 from benchmarks.measuring import Row
 
 CASES: dict[str, Callable[[int], Iterator[Row]]] = {
-    case.__name__: case for case in (lidar, fleet, camera, large, mesh, building, startup)
+    case.__name__: case for case in (lidar, fleet, camera, large, mesh, building, startup, bags)
 }

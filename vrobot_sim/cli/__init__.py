@@ -8,10 +8,14 @@ import typer
 from vrobot_sim import __version__
 from vrobot_sim.cli.call import EPILOG, call
 from vrobot_sim.cli.check import check
+from vrobot_sim.cli.compare import compare
 from vrobot_sim.cli.convert import convert
 from vrobot_sim.cli.doctor import doctor
 from vrobot_sim.cli.execute import execute
+from vrobot_sim.cli.repair import repair
+from vrobot_sim.cli.replay import replay
 from vrobot_sim.cli.run import run
+from vrobot_sim.cli.scenarios import test
 from vrobot_sim.cli.snapshot import snapshot
 from vrobot_sim.cli.teleop import teleop
 from vrobot_sim.cli.topics import topics
@@ -26,7 +30,7 @@ app = typer.Typer(
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for command in (run, check, convert, teleop, topics, snapshot, doctor):
+for command in (run, check, convert, teleop, topics, snapshot, doctor, test, replay, compare, repair):
     app.command()(command)
 # Negative numbers look like unknown options.
 app.command(epilog=EPILOG, context_settings={"ignore_unknown_options": True})(call)

@@ -13,9 +13,9 @@ from vrobot_sim.ros.bridge.settings import DEFAULT_PORT, BridgeSettings
 from vrobot_sim.ros.runtime import activate
 
 
-def _option(metavar: str, explanation: str) -> typer.models.OptionInfo:
-    option: typer.models.OptionInfo = Option(metavar=metavar, help=explanation, show_default=False)
-    return option
+def option(metavar: str, explanation: str) -> typer.models.OptionInfo:
+    made: typer.models.OptionInfo = Option(metavar=metavar, help=explanation, show_default=False)
+    return made
 
 
 def _shell_path() -> str:
@@ -25,35 +25,35 @@ def _shell_path() -> str:
 
 def run(
     robot: Annotated[str, Argument(metavar="[ROBOT]", help="A design, URDF or xacro file, or a template.")] = "rover",
-    world: Annotated[str | None, _option("FILE", "A file, map or template. Default: the robot's, or room.")] = None,
-    speed: Annotated[str | None, _option("N|max", "A multiple of real time, or flat out. Default: 1.")] = None,
-    rate: Annotated[str | None, _option("HZ", "Steps a second. Default: the world's.")] = None,
+    world: Annotated[str | None, option("FILE", "A file, map or template. Default: the robot's, or room.")] = None,
+    speed: Annotated[str | None, option("N|max", "A multiple of real time, or flat out. Default: 1.")] = None,
+    rate: Annotated[str | None, option("HZ", "Steps a second. Default: the world's.")] = None,
     paused: Annotated[bool, Option("--paused", help="Start with time standing still.")] = False,
-    seed: Annotated[str | None, _option("N", "The seed of all noise. Default: 0.")] = None,
-    duration: Annotated[str | None, _option("S", "Stop after this many simulated seconds.")] = None,
-    state_rate: Annotated[str | None, _option("HZ", "The rate of clock, tf, odometry and joints. Default: 50.")] = None,
+    seed: Annotated[str | None, option("N", "The seed of all noise. Default: 0.")] = None,
+    duration: Annotated[str | None, option("S", "Stop after this many simulated seconds.")] = None,
+    state_rate: Annotated[str | None, option("HZ", "The rate of clock, tf, odometry and joints. Default: 50.")] = None,
     cmd_vel_timeout: Annotated[
-        str | None, _option("S", "Stop a robot that gets no cmd_vel for this long; 0 never does. Default: 0.5.")
+        str | None, option("S", "Stop a robot that gets no cmd_vel for this long; 0 never does. Default: 0.5.")
     ] = None,
     xacro_args: XacroArgs = None,
     package_paths: PackagePaths = None,
-    record: Annotated[str | None, _option("DIR", "Record a bag in this new folder.")] = None,
+    record: Annotated[str | None, option("DIR", "Record a bag in this new folder.")] = None,
     record_topics: Annotated[
-        list[str] | None, _option("TOPICS", "Record only these, as in /scan,/odom or '*/scan'. Repeatable.")
+        list[str] | None, option("TOPICS", "Record only these, as in /scan,/odom or '*/scan'. Repeatable.")
     ] = None,
-    record_exclude: Annotated[list[str] | None, _option("TOPICS", "Leave these out of the bag. Repeatable.")] = None,
+    record_exclude: Annotated[list[str] | None, option("TOPICS", "Leave these out of the bag. Repeatable.")] = None,
     record_images: Annotated[bool, Option("--record-images", help="Record the cameras' pictures too.")] = False,
-    record_compression: Annotated[str | None, _option("zstd|none", "How the bag is stored. Default: zstd.")] = None,
-    record_split: Annotated[str | None, _option("LIMIT", "Start a new file after each 500MB, say, or 60s.")] = None,
-    host: Annotated[str | None, _option("ADDRESS", "Where servers listen. Default: 127.0.0.1.")] = None,
+    record_compression: Annotated[str | None, option("zstd|none", "How the bag is stored. Default: zstd.")] = None,
+    record_split: Annotated[str | None, option("LIMIT", "Start a new file after each 500MB, say, or 60s.")] = None,
+    host: Annotated[str | None, option("ADDRESS", "Where servers listen. Default: 127.0.0.1.")] = None,
     bridge_port: Annotated[
-        str | None, _option("N|off", f"The bridge's TCP port; 0 is any. Default: {DEFAULT_PORT}, or any if it is busy.")
+        str | None, option("N|off", f"The bridge's TCP port; 0 is any. Default: {DEFAULT_PORT}, or any if it is busy.")
     ] = None,
     bridge_position: Annotated[
-        str | None, _option("MODE", "What follows the bridge's scans: odometry, repeat or none. Default: odometry.")
+        str | None, option("MODE", "What follows the bridge's scans: odometry, repeat or none. Default: odometry.")
     ] = None,
     bridge_exclude: Annotated[
-        list[str] | None, _option("LIDAR", "Leave a lidar out of the bridge. Give it once for each.")
+        list[str] | None, option("LIDAR", "Leave a lidar out of the bridge. Give it once for each.")
     ] = None,
     no_bridge: Annotated[bool, Option("--no-bridge", help="Run without the bridge node.")] = False,
     no_ros: Annotated[bool, Option("--no-ros", help="Run without ROS 2.")] = False,

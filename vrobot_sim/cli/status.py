@@ -38,8 +38,12 @@ class _ToConsole(logging.Handler):
             console.print(record.getMessage())
 
 
-def show_log() -> None:
-    logger.addHandler(_ToConsole())
+_HANDLER = _ToConsole()
+
+
+def show_log(level: int = logging.INFO) -> None:
+    _HANDLER.setLevel(level)
+    logger.addHandler(_HANDLER)
     logger.setLevel(logging.INFO)
 
 

@@ -6,9 +6,6 @@ from copy import copy
 from functools import lru_cache
 from typing import NamedTuple
 
-import numpy as np
-from transforms3d.quaternions import mat2quat
-
 from vrobot_sim.design.links import WORLD
 from vrobot_sim.design.occupancy import Occupancy
 from vrobot_sim.design.triangles import Triangles
@@ -19,6 +16,7 @@ from vrobot_sim.messages.mesh_resources import mesh_fields
 from vrobot_sim.messages.types import Message, Stamp, message
 from vrobot_sim.sim.body import Body
 from vrobot_sim.sim.fixtures import MapFixture
+from vrobot_sim.sim.rotations import quaternion_of
 from vrobot_sim.sim.scenery import Scenery
 from vrobot_sim.sim.simulation import Simulation
 
@@ -154,9 +152,5 @@ def _vector(type_name: str, xyz: list[float]) -> Message:
 
 
 def _orientation(pose: list[list[float]]) -> Message:
-    if pose[2][2] == 1:  # Most things stand upright, and the general way is slow.
-        half_yaw = math.atan2(pose[1][0], pose[0][0]) / 2
-        w, x, y, z = math.cos(half_yaw), 0.0, 0.0, math.sin(half_yaw)
-    else:
-        w, x, y, z = mat2quat(np.array(pose)[:, :3]).tolist()
+    w, x, y, z = quaternion_of(pose)
     return message("geometry_msgs/msg/Quaternion", w=w, x=x, y=y, z=z)

@@ -1,7 +1,6 @@
 """The table of what a simulation publishes: each topic's name, type, quality of service and schedule."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
 from typing import NamedTuple
 
 from vrobot_sim.design.urdf_writer import write_urdf
@@ -22,8 +21,7 @@ from vrobot_sim.sim.rig import Rig
 CLOCK, PORTS = "/clock", "/ports"
 
 
-@dataclass(frozen=True)
-class Topic:
+class Topic(NamedTuple):
     """Every topic is reliable, which suits reliable and best-effort subscribers alike."""
 
     name: str

@@ -1,6 +1,7 @@
 """What each board was sent, and what it answers."""
 
 import re
+from functools import lru_cache
 
 from vrobot_sim.messages.state import Filler
 from vrobot_sim.messages.types import Message, Stamp, message
@@ -18,7 +19,8 @@ def ports_filler(boards: Boards, stamp: Stamp) -> Filler:
 
 
 def _board_state(board: Board) -> Message:
-    ports = sorted((port for port in board._ports.values() if port.connections or port.changes), key=_family_and_number)
+    used = [name for name, port in board._ports.items() if port.connections or port.changes]
+    ports = [board._ports[name] for name in sorted(used, key=_family_and_number)]
     return message(
         "vrobot_msgs/msg/BoardState",
         number=board.number,
@@ -27,8 +29,9 @@ def _board_state(board: Board) -> Message:
     )
 
 
-def _family_and_number(port: Port) -> tuple[str, int]:
-    family, number, _ = re.split(r"([0-9]+)", port.name)
+@lru_cache(maxsize=1024)
+def _family_and_number(name: str) -> tuple[str, int]:
+    family, number, _ = re.split(r"([0-9]+)", name)
     return family, int(number)
 
 

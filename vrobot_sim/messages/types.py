@@ -8,6 +8,7 @@ from rosbags.interfaces import Nodetype
 from rosbags.typesys import Stores, get_types_from_msg, get_typestore
 from rosbags.typesys.store import Typestore
 
+from vrobot_sim.messages.cdr import Layout
 from vrobot_sim.paths import share_dir
 from vrobot_sim.sim.clock import NANOSECONDS
 
@@ -32,10 +33,10 @@ def message(type_name: str, /, **fields: Any) -> Message:
     """Return a message in which every field that is not given is zero or empty, and every rotation is none."""
     if type_name == "geometry_msgs/msg/Quaternion":
         fields.setdefault("w", 1.0)
-    _, definitions = _store().fielddefs[type_name]
-    return _store().types[type_name](
-        **({name: _blank(kind) for name, kind in definitions if name not in fields} | fields)
-    )
+    store = _store()
+    if len(fields) < len(definitions := store.fielddefs[type_name][1]):
+        fields |= {name: _blank(kind) for name, kind in definitions if name not in fields}
+    return store.types[type_name](**fields)
 
 
 def _blank(kind: Any) -> Any:
@@ -53,7 +54,12 @@ def _blank(kind: Any) -> Any:
 
 def encode(filled: Message) -> bytes:
     """Return a message as CDR."""
-    return bytes(_store().serialize_cdr(filled, filled.__msgtype__, little_endian=True))
+    return _layout(filled.__msgtype__).encode(filled)
+
+
+@cache
+def _layout(type_name: str) -> Layout:
+    return Layout(type_name, _store().fielddefs)
 
 
 def definition(type_name: str) -> tuple[str, str]:

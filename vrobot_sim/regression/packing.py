@@ -111,7 +111,10 @@ def _pack_map(occupancy: Occupancy) -> Files:
     Image.fromarray(np.ascontiguousarray(occupancy.cells[::-1]).view(np.uint8)).save(image, "PNG", compress_level=1)
     keys = {"image": "map.png", "mode": "raw", "resolution": occupancy.resolution, "origin": list(occupancy.origin)}
     keys |= {"negate": 0, "occupied_thresh": 0.65, "free_thresh": 0.196}
-    return {"map.yaml": "".join(f"{key}: {value}\n" for key, value in keys.items()).encode(), "map.png": image.getvalue()}
+    return {
+        "map.yaml": "".join(f"{key}: {value}\n" for key, value in keys.items()).encode(),
+        "map.png": image.getvalue(),
+    }
 
 
 @dataclass(frozen=True)

@@ -96,14 +96,15 @@ class _Recorder:
 
 
 @contextmanager
-def recording(runner: Runner, settings: RunSettings) -> Iterator[None]:
+def recording(runner: Runner, settings: RunSettings, check_topics: bool = True) -> Iterator[None]:
     """Record what a runner does into `settings.record`, if that is set. Enter this before anything else observes it."""
     if settings.record is None:
         yield
         return
     simulation, choice = runner.simulation, _Choice(settings)
     feed = Feed(simulation, settings.state_rate)
-    choice.check(feed.topics)
+    if check_topics:
+        choice.check(feed.topics)
     files = pack(simulation) | describe_run(simulation, settings)
     with creating_bag(settings.record, files, settings.record_compression, settings.record_split) as bag:
         bag.declare(COMMANDS)

@@ -19,6 +19,7 @@ from vrobot_sim.sim.runner import Runner
 from vrobot_sim.sim.settings import RunSettings
 
 _POLL_PERIOD = 0.1
+_HEAD_START = 1.5
 _DISCOVERY_TIME = 4.0
 """Seconds for which a newcomer may not yet have heard of a simulator that was there before it."""
 
@@ -50,6 +51,18 @@ def on_graph(node: Node, runner: Runner, settings: RunSettings) -> Iterator[None
     # The runner closes first, even if it never ran, to free a callback that waits for it.
     with spinning(node, runner.stop), closing(runner):
         yield
+
+
+@contextmanager
+def publishing_only(runner: Runner, settings: RunSettings) -> Iterator[None]:
+    """Put a run on the graph that nobody there can steer. It starts once those who are waiting have been found."""
+    with open_sim_node() as node:
+        publishers = Publishers(node, Feed(runner.simulation, settings.state_rate))
+        runner.observers.append(publishers)
+        with spinning(node, runner.stop):
+            time.sleep(_HEAD_START)
+            _refuse_second_clock(node, own_clocks=1)
+            yield
 
 
 def open_sim_node(arguments: Sequence[str] = ()) -> AbstractContextManager[Node]:

@@ -76,7 +76,7 @@ class Runner:
 
         While too many are waiting, so does the sender.
         """
-        self._jobs.send(lambda: self._apply_or_warn(command))
+        self._jobs.send(lambda: self.apply_or_warn(command))
 
     def call(self, function: Callable[[], _Result]) -> Future[_Result]:
         """Have a function called between two steps, in turn with the commands.
@@ -230,7 +230,7 @@ class Runner:
         elif steps == self._batch:
             self._batch *= 2
 
-    def _apply_or_warn(self, command: Command) -> None:
+    def apply_or_warn(self, command: Command) -> None:
         try:
             self.apply(command)
         except VrobotError as error:

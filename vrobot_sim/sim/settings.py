@@ -17,7 +17,9 @@ from vrobot_sim.errors import VrobotError, suggest
 
 _COMPRESSIONS = ("zstd", "none")
 _BYTES = {"kB": 1e3, "MB": 1e6, "GB": 1e9, "KiB": 2**10, "MiB": 2**20, "GiB": 2**30}
-_SIZE_OR_TIME = Dimension("size or time", {unit: (size, 1) for unit, size in _BYTES.items()} | {**SECONDS.dimension.units})
+_SIZE_OR_TIME = Dimension(
+    "size or time", {unit: (size, 1) for unit, size in _BYTES.items()} | {**SECONDS.dimension.units}
+)
 
 
 def _speed(given: object) -> float:

@@ -29,17 +29,21 @@ _EVERY_KERNEL = {
 """A robot that is added in mid-run may have any device, and meshes."""
 
 
+def load_simulation(settings: RunSettings) -> Simulation:
+    return Simulation.load(
+        settings.robot,
+        settings.world,
+        seed=settings.seed,
+        rate=settings.rate,
+        xacro_args=settings.xacro_args,
+        package_paths=settings.package_paths,
+    )
+
+
 def prepare_runner(settings: RunSettings) -> Runner:
     """Load a simulation and every kernel that it will need, so that the run never stalls for the compiler."""
     with _interruptible():
-        simulation = Simulation.load(
-            settings.robot,
-            settings.world,
-            seed=settings.seed,
-            rate=settings.rate,
-            xacro_args=settings.xacro_args,
-            package_paths=settings.package_paths,
-        )
+        simulation = load_simulation(settings)
         for each in (Simulation.load(_EVERY_KERNEL), simulation):
             _exercise(each)
         mesh_tree(Triangles(np.eye(3)[None]))

@@ -7,6 +7,7 @@ import shutil
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import BinaryIO
 
 from mcap import records
 
@@ -41,7 +42,8 @@ class BagWriter:
         self._failure: BagError | None = None
         self.has_begun = False
         """Whether time has moved, so that there is something to keep."""
-        self._open_file()
+        self._file_start = self._size = self._declared = 0
+        self._file = self._open_file()
 
     def attach(self, files: Mapping[str, bytes]) -> None:
         """Put files beside the messages. One that is there already stays."""
@@ -107,14 +109,15 @@ class BagWriter:
             self.save()
         if self._size >= self._split.size or (time_ns - self._file_start) / NANOSECONDS >= self._split.seconds:
             self._finish_file()
-            self._open_file()
+            self._file_start, self._size, self._declared = time_ns, 0, 0
+            self._file = self._open_file()
 
-    def _open_file(self) -> None:
+    def _open_file(self) -> BinaryIO:
         self._path = self._folder / f"{self._stem}_{len(self._finished)}.mcap"
-        self._file_start, self._size, self._declared = self._time_ns, 0, 0
         with self._writing():
-            self._file = self._path.open("xb")
-            self._file.write(opening())
+            file = self._path.open("xb")
+            file.write(opening())
+        return file
 
     def _finish_file(self) -> None:
         self.save()
@@ -168,7 +171,9 @@ def locked(folder: Path) -> Iterator[None]:
 
 
 @contextmanager
-def creating_bag(folder: Path, files: Mapping[str, bytes], compression: str, split: Split | None) -> Iterator[BagWriter]:
+def creating_bag(
+    folder: Path, files: Mapping[str, bytes], compression: str, split: Split | None
+) -> Iterator[BagWriter]:
     """Yield the writer of a new bag, and finish it. A run that fails before its first step leaves nothing behind."""
     check_unused(folder)
     was_there = folder.exists()

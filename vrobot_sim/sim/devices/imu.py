@@ -4,7 +4,7 @@ import math
 from collections.abc import Sequence
 from typing import Annotated, Literal
 
-from transforms3d.quaternions import axangle2quat, mat2quat, qmult
+from transforms3d.quaternions import axangle2quat, qmult
 
 from vrobot_sim.design.device import DeviceSpec
 from vrobot_sim.design.model import setting
@@ -13,6 +13,7 @@ from vrobot_sim.kernels.probes import feel_motion
 from vrobot_sim.sim.devices.base import Device, Output
 from vrobot_sim.sim.readings import Inertia
 from vrobot_sim.sim.results import ImuReading
+from vrobot_sim.sim.rotations import quaternion_of
 
 
 class ImuSpec(DeviceSpec):
@@ -47,9 +48,8 @@ class Imu(Device[ImuSpec]):
         )
 
     def _orientation(self) -> tuple[float, float, float, float]:
-        wxyz = mat2quat(self.mount.pose[:3, :3])
+        w, x, y, z = quaternion_of(self.mount.pose.tolist())
         error = self.mount._blur((0.0, 0.0, 0.0), self.spec.orientation_noise)
         if angle := math.hypot(*error):
-            wxyz = qmult(wxyz, axangle2quat(error, angle))
-        w, x, y, z = wxyz.tolist()
+            w, x, y, z = qmult((w, x, y, z), axangle2quat(error, angle)).tolist()
         return x, y, z, w
