@@ -77,6 +77,10 @@ class Device(ABC, Generic[_Spec]):
     def close(self) -> None:
         """Let go of what it holds on to, when its robot is removed."""
 
+    def _reseed(self) -> None:
+        """Take up the simulation's seed, which has changed."""
+        self.mount._reseed()
+
     @property
     def rate(self) -> float:
         """Samples a second."""

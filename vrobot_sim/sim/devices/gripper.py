@@ -16,6 +16,9 @@ class GripperSpec(HoldingSpec):
 class Gripper(Holding[GripperSpec]):
     spec_type = GripperSpec
 
+    def operate(self, way: float) -> None:
+        self._send(1 if (way > 0) != self.spec.invert else -1)
+
     def _act(self) -> None:
         signal = self.mount._port.signal
         if signal.kind == "idle":  # as a released servo stays put, it keeps what it has

@@ -14,6 +14,7 @@ from vrobot_sim.errors import suggest
 from vrobot_sim.sim.devices.base import Device, Output
 from vrobot_sim.sim.devices.mount import Mount, box, first_of
 from vrobot_sim.sim.pieces import Holder, LoosePiece
+from vrobot_sim.sim.ports import Signal
 from vrobot_sim.sim.readings import Ids
 from vrobot_sim.sim.results import GripperReading
 
@@ -73,6 +74,15 @@ class Holding(Device[_Spec]):
     def close(self) -> None:
         self._removed = True
         self._context.timers.cancel(self._act)
+
+    @abstractmethod
+    def operate(self, way: float) -> None:
+        """Send its port what makes it take pieces at 1, and let them go at -1."""
+
+    def _send(self, side: int) -> None:
+        """Send its port the highest servo position (1), the lowest (-1) or its threshold (0)."""
+        lowest, highest = self.mount._rig.spec.servo_range
+        self.mount._port.write(Signal("servo", (lowest, self._threshold, highest)[side + 1]))
 
     @abstractmethod
     def _act(self) -> None:

@@ -43,6 +43,9 @@ class Intake(Holding[IntakeSpec]):
     def reset(self) -> None:
         self._next_out = 0
 
+    def operate(self, way: float) -> None:
+        self._send(round(-way if self.spec.invert else way))
+
     def _act(self) -> None:
         way, clock = self._way(), self._context.clock
         if way > 0:

@@ -82,6 +82,10 @@ class Lidar(Device[LidarSpec], DistanceSensor):
         sweep(context.stage.scene, self._plain_fan, self._beams, self._mounts, context.clock.steps, ranges)
         return ranges
 
+    def _reseed(self) -> None:
+        super()._reseed()
+        self._mounts[0, 2] = self.mount._noise_key
+
     def distance(self) -> float:
         ranges = self.read()
         return float(ranges[ranges > 0].min(initial=math.inf))

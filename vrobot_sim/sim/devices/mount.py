@@ -52,7 +52,7 @@ class Mount:
         self._rig, self._spec = rig, spec
         self._context, self._body, self._wiring = rig.context, rig.body, rig.wiring
         self._frame = rig.frames[spec.name]
-        self._noise_key = rig.context.noise_key(rig.name, spec.name)
+        self._reseed()
         self._wired = rig.wiring.port(spec.board, spec.port) if isinstance(spec, WiredSpec) and spec.port else None
 
     @property
@@ -112,6 +112,9 @@ class Mount:
         if self._spec.part not in self._rig.joints:
             raise DesignError(f"{self._spec.name!r} is on no moving joint. Derive its settings from JointSensorSpec.")
         return self._rig.joints[self._spec.part]
+
+    def _reseed(self) -> None:
+        self._noise_key = self._context.noise_key(self._rig.name, self._spec.name)
 
     def _blur(self, vector: Sequence[float], deviation: float, first_channel: int = 0) -> Triple:
         x, y, z = (part + self.noise(deviation, channel) for channel, part in enumerate(vector, first_channel))

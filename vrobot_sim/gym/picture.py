@@ -1,0 +1,70 @@
+"""Draws a simulation from outside, with the rasteriser that its cameras use."""
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+
+from vrobot_sim.design.links import transform
+from vrobot_sim.gym.agents import Agent
+from vrobot_sim.gym.reach_goal import Goal
+from vrobot_sim.kernels import records
+from vrobot_sim.kernels.raster.canvas import new_canvas
+from vrobot_sim.kernels.raster.picture import Colors, draw_picture
+from vrobot_sim.kernels.raster.sightings import Lens, new_sightings
+from vrobot_sim.kernels.records import Floats, Records
+from vrobot_sim.sim.body import new_record
+from vrobot_sim.sim.geometry import fill_solid, join, upright_pose
+
+_WIDTH, _HEIGHT = 640, 480
+_LENS = Lens(_WIDTH, _HEIGHT, 1600.0, 0.0, math.inf)
+_WIDEST_VIEW = 10.0
+"""Metres from the top of the picture to its bottom. On a floor that needs more, the view follows the first agent."""
+_MARGIN = 1.12
+_LEAST_REACH = 0.1
+_GOAL_COLOR = (255, 0, 255)
+_DISC_THICKNESS = 0.004
+
+
+def draw(agents: Sequence[Agent], goals: Sequence[Goal]) -> Colors:
+    """The camera is one more body, in a copy of the scene."""
+    scene = agents[0].rig.context.stage.scene
+    eye, frame = new_record(records.NOTHING, 0), np.zeros(1, records.FRAME)
+    eye["first_frame"], eye["frame_count"], eye["placed"] = len(scene.frames), 1, True
+    frame["pose"] = _viewpoint(agents)[:3]
+    scene = scene._replace(
+        bodies=join([scene.bodies, eye.base], records.BODY)[0],
+        frames=join([scene.frames, frame], records.FRAME)[0],
+        solids=join([scene.solids, _marks(goals)], records.SOLID)[0],
+    )
+    colors, no_depths = np.empty((_HEIGHT, _WIDTH, 3), np.uint8), np.empty((0, _WIDTH), np.float32)
+    canvas, sightings = new_canvas(_WIDTH, True), new_sightings(len(scene.solids))
+    draw_picture(scene, len(scene.bodies) - 1, 0, _LENS, canvas, sightings, colors.reshape(_HEIGHT, -1), no_depths)
+    return colors
+
+
+def _viewpoint(agents: Sequence[Agent]) -> Floats:
+    """Look straight down, so that no wall hides a robot, or at a lone arm from the side. +X is to the right."""
+    body, floor = agents[0].rig.body, agents[0].rig.context.stage.scenery.floor
+    reach, pitch, yaw = float(body.record["reach"]), math.pi / 2, 0.0
+    if len(agents) == 1 and not agents[0].drives:
+        view, pitch = 2 * max(reach, _LEAST_REACH), math.radians(35)
+        target = (*body.pose[:2], view / 6)
+    elif (view := max(floor.size[0] * _HEIGHT / _WIDTH, floor.size[1])) <= _WIDEST_VIEW:
+        target, view, yaw = (*floor.pose[:2], 0.0), _MARGIN * view, floor.pose.yaw
+    else:
+        target, view = (*body.pose[:2], 0.0), max(_WIDEST_VIEW, 6 * reach)
+    world_from_eye = transform(target, (0.0, pitch, yaw + math.pi / 2))
+    world_from_eye[:3, 3] -= world_from_eye[:3, 0] * view * _LENS.focal_length / _HEIGHT
+    return world_from_eye
+
+
+def _marks(goals: Sequence[Goal]) -> Records:
+    """A goal on the floor is a disc, and one in the air a ball."""
+    solids = np.zeros(len(goals), records.SOLID)
+    for solid, goal in zip(solids, goals, strict=True):
+        across, on_floor = 2 * goal.tolerance, goal.frame is None
+        shape, height = ("cylinder", _DISC_THICKNESS) if on_floor else ("sphere", across)
+        fill_solid(solid, shape, (across, across, height), _GOAL_COLOR, records.OBSTACLE)
+        solid["pose"] = upright_pose(goal.point[0], goal.point[1], height / 2 if on_floor else goal.point[2], 0.0)
+    return solids
