@@ -14,6 +14,7 @@ import pytest
 
 from isolation import ROOT, plain_environment, run
 from test_device_plug_ins import blocks
+from test_ros_runtime import wheels  # noqa: F401 - a fixture
 from vrobot_sim.paths import cache_dir
 from vrobot_sim.ros.runtime.installation import BUILD_RECORD, find_installation, find_wheels
 
@@ -69,13 +70,6 @@ def user(pytester, monkeypatch):
         return pytester.run(*python, "-m", "pytest", "--strict-markers", "-rs", *arguments, timeout=280)
 
     return run_pytest
-
-
-@pytest.fixture
-def wheels(ros_env):
-    if find_installation().sourced:
-        pytest.skip("needs the ROS wheels, in a shell that has not sourced a ROS 2")
-    return find_wheels()
 
 
 @pytest.fixture
@@ -391,7 +385,7 @@ def test_it(vrobot_graph):
         time.sleep(0.05)
 
 
-def test_a_python_that_would_have_to_restart_is_told_so_and_never_restarted(user, pytester, wheels, monkeypatch):
+def test_a_python_that_would_have_to_restart_is_told_so_and_never_restarted(user, pytester, wheels, monkeypatch):  # noqa: F811
     monkeypatch.setenv("_ROS_WHEELS_BOOTSTRAP_COMPLETE", "1")
     pytester.makeconftest("open('starts', 'a').write('x')")
     result = user(HEARS_THE_ROVER + "def test_another(): ...")
@@ -402,7 +396,7 @@ def test_a_python_that_would_have_to_restart_is_told_so_and_never_restarted(user
     user("import vrobot_msgs.msg" + HEARS_THE_ROVER, python=through_exec).assert_outcomes(passed=1)
 
 
-def test_it_works_with_a_sourced_ros(user, wheels, bare_python, ros_env, tmp_path, monkeypatch):
+def test_it_works_with_a_sourced_ros(user, wheels, bare_python, ros_env, tmp_path, monkeypatch):  # noqa: F811
     """To a Python that lacks them, the wheels' prefix is a ROS 2 like any other. A workspace adds the messages."""
     builds = [
         Path(each) for each in ros_env["AMENT_PREFIX_PATH"].split(os.pathsep) if Path(each, BUILD_RECORD).exists()
