@@ -51,7 +51,7 @@ def test(
     from vrobot_sim.regression.scenarios.cases import parse_overrides
     from vrobot_sim.regression.scenarios.files import find_scenarios
     from vrobot_sim.regression.scenarios.jobs import Wishes
-    from vrobot_sim.regression.scenarios.junit import write_junit
+    from vrobot_sim.regression.scenarios.junit import clear_junit, write_junit
     from vrobot_sim.regression.scenarios.outcomes import Outcome
     from vrobot_sim.regression.scenarios.suite import list_entries
 
@@ -61,6 +61,7 @@ def test(
         )
     show_log()
     overrides, junit = parse_overrides(seeds or (), starts or (), settings or ()), junit or results / "junit.xml"
+    clear_junit(junit)
     entries = list(list_entries(find_scenarios(files), overrides, Wishes(keep, update_golden, scheduler is not None)))
     cause, was_interrupted = "", False
     try:

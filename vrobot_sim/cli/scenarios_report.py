@@ -1,5 +1,7 @@
 """What `vrobot test` shows: its progress, a table for each scenario, and each failure with the way to repeat it."""
 
+import io
+import sys
 import textwrap
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
@@ -41,6 +43,8 @@ def progress(total: int) -> Iterator[Callable[[Outcome], None]]:
 
 
 def show_results(entries: Sequence[Entry], junit: Path, verbose: bool) -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):  # A name may have letters that the log's encoding lacks.
+        sys.stdout.reconfigure(errors="backslashreplace")
     for _, group in groupby(entries, lambda entry: entry.path):
         _show_scenario(list(group), verbose)
     _show_problems([entry for entry in entries if entry.problems()], junit)

@@ -40,7 +40,7 @@ class _Supervisor:
 
     def __init__(self, trial: Trial, program: Program, process: Process, readiness: Readiness) -> None:
         self._trial, self._program, self._process, self._readiness = trial, program, process, readiness
-        self._is_ready = self._has_ended_run = False
+        self._is_ready = self._has_failed = False
         self._polled_at = self._moved_at = time.monotonic()
         self._steps = 0
 
@@ -76,17 +76,18 @@ class _Supervisor:
             self._fail(f"its process {process.dead_node}")
         elif status or (status == 0 and self._program.on_exit == "fail"):
             self._fail(f"it {describe_end(status)}" + ("" if status else " (on_exit can allow that)"))
-        elif status == 0 and self._program.on_exit == "end" and not self._has_ended_run:
-            self._has_ended_run = True
-            self._trial.end()
+        elif status == 0 and self._program.on_exit == "end":
+            if not self._trial.time:
+                self._fail("it ended before any time had passed")
+            self._trial.runner.stop()
 
     def _missing(self) -> list[str]:
         unprinted = [] if self._process.has_printed else [f"print {self._program.ready.prints!r}"]
         return self._readiness.missing() + unprinted
 
     def _fail(self, seen: str) -> None:
-        if not self._has_ended_run:
-            self._has_ended_run, wanted = True, "to keep running" if self._is_ready else "to get ready"
+        if not self._has_failed:
+            self._has_failed, wanted = True, "to keep running" if self._is_ready else "to get ready"
             cause = f"At {show_time(self._trial.time)}, wanted the program {wanted}, but {seen}."
             self._trial.abandon("program", f"{cause}\n{self._process.last_words()}")
 

@@ -43,7 +43,7 @@ def on_dask(
     with _client(scheduler, min(workers or len(os.sched_getaffinity(0)), len(jobs))) as client:
         sender = _Sender(client, work)
         attempts = {sender.submit(job): (index, 1) for index, job in enumerate(jobs)}
-        for future in (finished := as_completed(attempts)):  # type: ignore[no-untyped-call]
+        for future in (finished := as_completed(attempts, loop=client.loop)):  # type: ignore[no-untyped-call]
             index, attempt = attempts.pop(future)
             try:
                 outcome = future.result()
@@ -111,7 +111,7 @@ def _client(scheduler: str | None, workers: int) -> Iterator[Any]:
                     dashboard_address=None,
                     scheduler_kwargs={"dashboard": False, "dashboard_address": f"{_LOOPBACK}:0"},
                     memory_limit=0,
-                    silence_logs=logging.CRITICAL,
+                    silence_logs=logging.CRITICAL + 1,  # Each case's outcome tells what matters.
                 )
             )
         try:

@@ -98,9 +98,10 @@ def _is_meant_as_scenario(path: Path) -> bool:
         text = read_text(path)
     except VrobotError:
         return True
+    has_sign = _SIGN_OF_A_SCENARIO.search(text) is not None
     try:
-        content = parse_yaml(text, str(path))
+        content = parse_yaml(text, str(path)) if has_sign or "vrobot" in text.casefold() else None
     except VrobotError:
-        return _SIGN_OF_A_SCENARIO.search(text) is not None
+        return has_sign
     keys = set(map(fold, content)) if isinstance(content, Mapping) else set()
     return bool(keys & {"scenario", "expect"} or ("vrobot" in keys and keys - DesignFile.model_fields.keys()))

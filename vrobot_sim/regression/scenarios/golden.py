@@ -5,7 +5,8 @@ from pathlib import Path
 
 from vrobot_sim.design.text import path_from
 from vrobot_sim.errors import VrobotError
-from vrobot_sim.regression.compare import Rules, compare_bags
+from vrobot_sim.regression.command_log import COMMANDS
+from vrobot_sim.regression.compare import RuleError, Rules, compare_bags
 from vrobot_sim.regression.packing import RUN_FILE, RUN_FOLDER, read_run
 from vrobot_sim.regression.scenarios.cases import Case, folder_name
 from vrobot_sim.regression.scenarios.files import Scenario
@@ -54,8 +55,14 @@ def judge_golden(scenario: Scenario, folder: Path, outcome: Outcome) -> None:
     if run is not None and run.foreignness:
         rules = rules.across_platforms()
         outcome.notes.append(f"The golden bag was compared within tolerances, not bit for bit. {run.foreignness}")
-    line = scenario.place("", "expect", scenario.spec.expect.index(golden)).line
-    comparison = compare_bags(folder / GOLDEN, folder / BAG, rules, labels=_LABELS)
+    place = ("expect", scenario.spec.expect.index(golden))
+    line = scenario.place("", *place).line
+    try:
+        comparison = compare_bags(folder / GOLDEN, folder / BAG, rules, labels=_LABELS)
+    except RuleError as error:
+        raise scenario.error(str(error), *place) from None
+    if set(comparison.topics) == {COMMANDS.name}:
+        raise scenario.error("only the commands are left to compare, and nothing that the robot did.", *place, "ignore")
     if comparison.same:
         outcome.verdicts.append(Verdict(golden.name, True, "It matches the golden bag.", outcome.time, line=line))
         return

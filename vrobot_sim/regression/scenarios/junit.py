@@ -2,16 +2,27 @@
 
 import re
 from collections.abc import Sequence
+from contextlib import suppress
 from itertools import groupby
 from pathlib import Path
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
 from vrobot_sim.design.saving import save
+from vrobot_sim.errors import VrobotError
 from vrobot_sim.regression.scenarios.outcomes import BAG
 from vrobot_sim.regression.scenarios.suite import Entry
 
 _COLOR_CODE = re.compile(r"\x1b\[[0-9;]*m")
 _NOT_IN_XML = re.compile("[^\t\n\r\x20-\ud7ff\ue000-\ufffd\U00010000-\U0010ffff]")
+
+
+def clear_junit(path: Path) -> None:
+    """Remove the last report, which must not stand for a run that is killed. Any other file is refused."""
+    with suppress(OSError):  # Writing will name the cause.
+        if path.is_file() and (text := path.read_bytes().strip()) and b"<testsuite" not in text:
+            raise VrobotError(f"{path} is no JUnit XML, so it is not replaced. Give --junit another name.")
+        if path.is_file():
+            path.unlink()
 
 
 def write_junit(entries: Sequence[Entry], path: Path) -> None:

@@ -4,10 +4,10 @@ import logging
 import threading
 from collections import defaultdict
 from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager, contextmanager, nullcontext
+from contextlib import AbstractContextManager, ExitStack, contextmanager
 from pathlib import Path
 
-from vrobot_sim.errors import VrobotError
+from vrobot_sim.errors import BagError, VrobotError
 from vrobot_sim.regression.packing import load_packed
 from vrobot_sim.regression.recording import recording
 from vrobot_sim.regression.scenarios.files import Scenario
@@ -42,17 +42,14 @@ class Trial:
         self._trails: defaultdict[str, list[complex]] = defaultdict(list)
         self._trail_steps = max(play.steps_in(_BETWEEN_TRAIL_POINTS), play.last_step // _MOST_TRAIL_POINTS, 1)
         self._view: View | None = None
-        self._step = -1
-        self._is_over = self._is_cut_short = False
+        self._is_cut_short = False
         runner.witnesses.append(lambda *_: play.surroundings.follow_command())
 
     def next_due(self) -> int:
         return self.runner.simulation.step_count + 1
 
     def observe(self) -> None:
-        if self._is_over:
-            return
-        self._step = step = self.runner.steps_taken
+        step = self.runner.steps_taken
         self._play.surroundings.follow_step()
         if step % self._trail_steps == 0:
             self._extend_trails()
@@ -61,24 +58,19 @@ class Trial:
             self._notice(check)
         if self._spec.end_early and (self._view or not any(check.is_awaited(step) for check in self._checks)):
             self._is_cut_short = self._view is not None
-            self.end()
+            self.runner.stop()
         elif step < self._play.last_step:
             self._script.act(step)
 
     def idle(self, changed: bool) -> None:
         pass
 
-    def end(self) -> None:
-        """End the run now, and judge it as it stands."""
-        self._is_over = True
-        self.runner.stop()
-
     def abandon(self, name: str, cause: str) -> None:
         """Fail for a cause outside the simulation. What is still undecided is not judged."""
         self._troubles.append(Verdict(name, False, cause, self.time))
         self._is_cut_short = True
         self._view = self._view or self._look_around(None, cause.partition("\n")[0])
-        self.end()
+        self.runner.stop()
 
     @property
     def time(self) -> float:
@@ -86,7 +78,7 @@ class Trial:
 
     def finish(self, outcome: Outcome) -> None:
         for check in () if self._is_cut_short else self._checks:
-            check.finish(self._step)
+            check.finish(self.runner.steps_taken)
             self._notice(check)
         outcome.is_cut_short = self._is_cut_short
         outcome.notes += [] if self._is_cut_short else self._script.unsent()
@@ -131,11 +123,16 @@ def perform(scenario: Scenario, seed: int, folder: Path, company: Company | None
         with hearing([]):  # Whoever packed the designs has heard their warnings, with their true paths.
             simulation = load_packed(folder / DESIGNS, seed)
         runner = Runner(simulation, program.speed, paused=True) if program else Runner(simulation, float("inf"))
-        with hearing(outcome.notes), recording(runner, settings):
+        with hearing(outcome.notes), ExitStack() as stack:
+            try:
+                stack.enter_context(recording(runner, settings))
+            except BagError as error:
+                raise scenario.error(str(error), "record") from None
             trial = Trial(scenario, runner, folder / DESIGNS)
-            with company(trial, settings) if company else nullcontext():
-                runner.observers.append(trial)  # Last, so that all have seen a step before its commands are sent.
-                runner.run(scenario.spec.duration)
+            if company is not None:
+                stack.enter_context(company(trial, settings))
+            runner.observers.append(trial)  # Last, so that all have seen a step before its commands are sent.
+            runner.run(scenario.spec.duration)
         trial.finish(outcome)
     except VrobotError as error:
         outcome.error = str(error)

@@ -11,7 +11,13 @@ from vrobot_sim.design.values import Name
 from vrobot_sim.regression.scenarios.format.values import Names, Span, Text, Time
 
 KEPT_APART = ("ROS_DOMAIN_ID", "ROS_AUTOMATIC_DISCOVERY_RANGE")
-WAYS_OFF_THE_MACHINE = ("ROS_STATIC_PEERS", "ROS_DISCOVERY_SERVER", "ROS2_EASY_MODE", "ROS_LOCALHOST_ONLY")
+WAYS_OFF_THE_MACHINE = (
+    "ROS_STATIC_PEERS",
+    "ROS_DISCOVERY_SERVER",
+    "ROS2_EASY_MODE",
+    "ROS_SUPER_CLIENT",
+    "ROS_LOCALHOST_ONLY",
+)
 
 
 def _words(given: object) -> object:
