@@ -1,6 +1,7 @@
 """A comparison as one page, which needs no network and runs no script."""
 
 import os
+import re
 from collections.abc import Iterator, Sequence
 from itertools import islice, zip_longest
 from pathlib import Path
@@ -161,7 +162,10 @@ def _errors(comparison: Comparison, tracks: Tracks, by_stamp: bool) -> Iterator[
 
 
 def _worst_fields(topic: TopicResult) -> list[str]:
-    sizes = {name: (bool(it.differing), it.largest_error) for name, it in topic.fields.items() if it.largest_error}
+    """The field of the first difference comes first, though others may grow larger."""
+    first = topic.first and re.sub(r"\[[0-9]+\]", "", topic.first.field)
+    erring = {name: field for name, field in topic.fields.items() if field.largest_error}
+    sizes = {name: (name == first, bool(field.differing), field.largest_error) for name, field in erring.items()}
     return sorted(sizes, key=sizes.__getitem__, reverse=True)[:_MOST_FIELDS_OF_A_TOPIC]
 
 

@@ -15,6 +15,8 @@ Key = tuple[str, str]
 """A lane's topic, and its frame if it is a part of tf."""
 
 _STEP_BYTES = 3 * 2**20
+"""How much is read at a time. A step is up to three times that for a fleet, so that each topic gets a fair batch."""
+_LANES_IN_A_STEP = 100
 _MOST_WAITING_BYTES = 24 * 2**20
 
 
@@ -38,7 +40,8 @@ class Streams:
         while not all(ended):
             in_a, in_b = (sum(lane.waiting_bytes[side] for lane in self._active.values()) for side in (0, 1))
             side = int(ended[0] or (not ended[1] and in_a > in_b))
-            by_topic, ended[side] = _step(readers[side])
+            most = _STEP_BYTES * min(1 + len(self._active) // _LANES_IN_A_STEP, 3)
+            by_topic, ended[side] = _step(readers[side], most)
             touched = list(self._deal(side, by_topic))
             for lane in self._active.values() if ended[side] else touched:
                 lane.settle(ended)
@@ -63,7 +66,7 @@ class Streams:
                     yield self._active[key]
 
 
-def _step(reader: Iterator[list[Record]]) -> tuple[dict[str, list[Record]], bool]:
+def _step(reader: Iterator[list[Record]], most_bytes: int) -> tuple[dict[str, list[Record]], bool]:
     """Return the next messages by topic, and whether they are the last."""
     by_topic, size = defaultdict(list), 0
     for batch in reader:
@@ -71,6 +74,6 @@ def _step(reader: Iterator[list[Record]]) -> tuple[dict[str, list[Record]], bool
         for record in batch:
             by_topic[record[0]].append(record)
             size += len(record[2])
-        if size >= _STEP_BYTES:
+        if size >= most_bytes:
             return by_topic, False
     return by_topic, True
