@@ -86,7 +86,7 @@ def watched(tmp_path):
     (folder := tmp_path / "watcher").mkdir()
     (folder / "sitecustomize.py").write_text(WATCHER)
     path = os.pathsep.join(filter(None, [str(folder), os.environ.get("PYTHONPATH")]))
-    yield {"PYTHONPATH": path, "SOCKETS": str(folder / "sockets"), "DOOM": str(folder / "doom")}
+    yield {"PYTHONPATH": path, "SOCKETS": str(folder / "sockets"), "DOOM": str(folder / "doom"), "TMPDIR": str(folder)}
     seen = set((folder / "sockets").read_text().splitlines())
     assert {line.split()[1] for line in seen} <= {"127.0.0.1", "::1"}
     assert "socket.connect 127.0.0.1" in seen

@@ -22,6 +22,8 @@ _LOOPBACK = "127.0.0.1"
 _SECONDS_FOR_A_WORKER = 60
 _MOST_ATTEMPTS = 3
 """Dask gives a task up when several workers have died with it, even if it only waited in their queues."""
+_DEAF_TO_CTRL_C = "import signal\nsignal.signal(signal.SIGINT, signal.SIG_IGN)\n"
+"""A terminal sends it to every process. This one ends the local workers, which would each print a traceback."""
 _SETTINGS = {"distributed.admin.large-graph-warning-threshold": "1 TB", "distributed.scheduler.http.routes": []}
 
 
@@ -111,6 +113,7 @@ def _client(scheduler: str | None, workers: int) -> Iterator[Any]:
                     dashboard_address=None,
                     scheduler_kwargs={"dashboard": False, "dashboard_address": f"{_LOOPBACK}:0"},
                     memory_limit=0,
+                    preload=[_DEAF_TO_CTRL_C],
                     silence_logs=logging.CRITICAL + 1,  # Each case's outcome tells what matters.
                 )
             )

@@ -98,16 +98,18 @@ class Surroundings:
         way = self._now[:, body.index] - start
         way[2] = math.remainder(way[2], math.tau)
         for place in range(1, _PLACES_IN_A_PUSH) if pieces[3].any() else ():
-            yield self._to_bodies(body, start + way * place / _PLACES_IN_A_PUSH, pieces, ignored)
+            yield self._to_bodies(body, start + way * place / _PLACES_IN_A_PUSH, pieces, ignored, TOUCH)
 
     def _gap(self, body: Body, pose: Floats, others: Floats, ignored: Ignored) -> Gap:
         fixed = self._fixed_things(body, ignored).nearest(body, complex(*pose[:2]), self._footprint(body, pose))
-        return min(fixed, self._to_bodies(body, pose, others, ignored))
+        return min(fixed, self._to_bodies(body, pose, others, ignored, fixed.metres))
 
-    def _to_bodies(self, body: Body, pose: Floats, others: Floats, ignored: Ignored) -> Gap:
+    def _to_bodies(self, body: Body, pose: Floats, others: Floats, ignored: Ignored, most: float) -> Gap:
+        """Those that are surely further away than `most` are left out."""
         if ignored not in self._counted:
             self._counted[ignored] = np.array([not is_among(words, ignored) for words in self._words])
-        counted = self._counted[ignored] & (others[3] > 0)
+        is_near = np.hypot(others[0] - pose[0], others[1] - pose[1]) - others[3] <= most + pose[3]
+        counted = self._counted[ignored] & (others[3] > 0) & is_near
         counted[body.index] = False
         if not len(chosen := np.flatnonzero(counted)):
             return NOTHING
