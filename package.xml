@@ -30,6 +30,7 @@
   <exec_depend>vrobot_msgs</exec_depend>
   <exec_depend>xacro</exec_depend>
 
+  <exec_depend>mcap-ros2-support</exec_depend> <!-- the key that brings mcap, lz4 and zstandard -->
   <exec_depend>python3-collada</exec_depend>
   <exec_depend>python3-numba</exec_depend>
   <exec_depend>python3-numpy</exec_depend>
@@ -45,6 +46,7 @@
 
   <test_depend>launch_testing</test_depend>
   <test_depend>simulation_interfaces</test_depend>
+  <test_depend>python3-gymnasium-pip</test_depend>
   <test_depend>python3-hypothesis</test_depend>
   <test_depend>python3-jsonschema</test_depend>
   <test_depend>python3-pexpect</test_depend>

@@ -29,6 +29,7 @@ TEST = [
     "mcap-ros2-support",
     "pexpect",
     "playwright",
+    "psutil",
     "pytest>=7",
     "pytest-timeout",
     "pytest-xdist",
@@ -79,6 +80,7 @@ setup(
         "pytest11": [f"vrobot = {NAME}.pytest_plugin"],
     },
     install_requires=[
+        "lz4",
         "mcap>=1.1",
         "numba>=0.58",
         "numpy>=1.24",

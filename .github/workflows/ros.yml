@@ -59,6 +59,8 @@ jobs:
         run: |
           python3 -m venv --system-site-packages /opt/venv
           /opt/venv/bin/python -m pip install --editable '.[test]' 'numpy<2' 'pytest<8' 'setuptools<80'
+          /opt/venv/bin/python -m playwright install --with-deps --no-shell chromium  # Ubuntu's own is a snap
+          ln -s "$(find ~/.cache/ms-playwright -type f -name chrome)" /usr/local/bin/chromium
 
       - name: Build the workspace
         run: |
