@@ -112,7 +112,7 @@ def _from_urdf(text: str, options: UrdfOptions) -> Design:
         raise FormatError(f"{_TEXT} is XML with a <{root.tag}>, and not a <robot>. {_WHAT_IS_READ}")
     if is_xacro(root):
         raise FormatError(f"{_TEXT} is xacro, which can run code. Expand it first, or give its path as uri.")
-    content, imported = import_urdf(path, text, options, apply_acceleration_limits=False)
+    content, imported = import_urdf(path, text, options, apply_acceleration_limits=False, radii={})
     design = read_design({"robot": content}, device_specs(), "robot")
     assert design.robot is not None
     design.robot._imported = imported
