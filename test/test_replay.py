@@ -21,6 +21,7 @@ from vrobot_sim.sim.commands import Command
 
 STORED = Path(__file__).parent / "format_1"
 SECOND = 10**9
+LEFT_WHEEL_AHEAD = Command("servo", {"board": 0, "port": "D0", "position": 180.0, "speed": -1, "release": False})
 NOISY = """
 vrobot: 1
 robot:
@@ -105,13 +106,14 @@ def test_pictures_replay_too(tmp_path):
     assert "/camera/depth/image_raw" in vrobot("replay", tmp_path)
 
 
-def test_one_percent_on_a_wheels_radius_is_caught_at_the_first_step_that_rolls_it(tmp_path, designs):
-    record(tmp_path / "bag", [(131, drive())], robot=designs / "noisy.yaml")
+@pytest.mark.parametrize("command", [drive(), LEFT_WHEEL_AHEAD], ids=["cmd_vel", "servo"])
+def test_one_percent_on_a_wheels_radius_is_caught_at_the_first_step_that_rolls_it(tmp_path, designs, command):
+    record(tmp_path / "bag", [(131, command)], robot=designs / "noisy.yaml")
     copy = (tmp_path / "bag" / "vrobot" / "robot.yaml").read_text()
     (tmp_path / "same.yaml").write_text(copy.replace("name: rover", "name: renamed"))
     (tmp_path / "worn.yaml").write_text(copy.replace("radius: 40", "radius: 40.4", 1))
     vrobot("replay", tmp_path / "bag", "--robot", tmp_path / "same.yaml")
-    said = vrobot("replay", tmp_path / "bag", "--robot", tmp_path / "worn.yaml", status=1)
+    said = vrobot("replay", tmp_path / "bag", "--robot", tmp_path / "worn.yaml", "--tolerance", "1e-6", status=1)
     assert "1.32 s" in said
     assert "step 132" in said
 

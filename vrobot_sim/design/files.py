@@ -121,15 +121,15 @@ def _read(source: Source, device_specs: DeviceSpecs, kind: Kind | None, urdf_opt
         path, document = None, _from_data(source, kind)
     else:
         path = _find_file(source, kind)
-        document = as_world(_from_file(path, kind), path, kind)
+        document = as_world(read_document(path, kind), path, kind)
     document, imported = unwrap(document, path, urdf_options or UrdfOptions())
-    found = _Reader(device_specs).validate(document, path)
+    found = Validator(device_specs).validate(document, path)
     if found.robot is not None:
         found.robot._imported = imported
     return Design(found.robot, found.world, found.assembly, path, document.file or "the design", document)
 
 
-class _Reader:
+class Validator:
     """Validates a document and the assemblies' files that it uses, each of them once."""
 
     def __init__(self, device_specs: DeviceSpecs) -> None:
@@ -137,7 +137,7 @@ class _Reader:
         self._read: dict[Path, tuple[Document, Assembly] | FileError] = {}
 
     def validate(self, document: Document, path: Path | None, users: tuple[Path, ...] = ()) -> DesignFile:
-        _check_version(document)
+        check_version(document)
         read_assembly = partial(self._assembly, document, (*users, path) if path else users)
         context = {"devices": self._device_specs, "read_assembly": read_assembly, "file": path}
         try:
@@ -164,7 +164,7 @@ class _Reader:
         return assembly
 
     def _read_assembly(self, path: Path, users: tuple[Path, ...]) -> tuple[Document, Assembly]:
-        document = _from_file(path, "assembly")
+        document = read_document(path, "assembly")
         if (assembly := self.validate(document, path, users).assembly) is None:
             raise FileError(Mistake("it holds no assembly. Put its parts and devices under 'assembly:'.", str(path)))
         return document, assembly
@@ -207,7 +207,7 @@ def _from_data(data: Mapping[str, object], kind: Kind | None) -> Document:
     return Document(data if find_key(data, "vrobot") else {"vrobot": FORMAT_VERSION, **data})
 
 
-def _from_file(path: Path, kind: str | None) -> Document:
+def read_document(path: Path, kind: str | None) -> Document:
     refuse_image(path)
     refuse_mesh(path)
     text, label = read_text(path), str(path)
@@ -226,7 +226,7 @@ def _from_file(path: Path, kind: str | None) -> Document:
     return Document(parse_yaml(text, label), label, text)
 
 
-def _check_version(document: Document) -> None:
+def check_version(document: Document) -> None:
     """This comes first, because the keys of a newer format would look like mistakes."""
     content = document.content
     if not isinstance(content, Mapping):

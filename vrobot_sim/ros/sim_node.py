@@ -1,6 +1,7 @@
 """The `sim_node` executable: a simulator that is set up by ROS parameters."""
 
 import sys
+from contextlib import ExitStack
 
 from vrobot_sim.errors import VrobotError
 from vrobot_sim.ros.runtime import activate
@@ -12,7 +13,6 @@ def _run() -> None:
     activate()
     from rcl_interfaces.msg import ParameterDescriptor
 
-    from vrobot_sim.regression.recording import recording
     from vrobot_sim.ros.graph import on_graph, open_sim_node
     from vrobot_sim.ros.spinning import log_through
     from vrobot_sim.sim.checks import logger
@@ -28,7 +28,12 @@ def _run() -> None:
             given[name] = node.declare_parameter(name, "" if default is None else default, descriptor).value
         settings = RunSettings.parse(**given)
         runner = prepare_runner(settings)
-        with recording(runner, settings), on_graph(node, runner, settings):
+        with ExitStack() as stack:
+            if settings.record:
+                from vrobot_sim.regression.recording import recording
+
+                stack.enter_context(recording(runner, settings))
+            stack.enter_context(on_graph(node, runner, settings))
             runner.stop_on_signals()
             logger.info("Simulating %s.", ", ".join(runner.simulation.robots))
             runner.run(settings.duration)

@@ -12,7 +12,7 @@ from vrobot_sim.errors import suggest
 
 _Data = Mapping[str, Any]
 
-_DISPLACED = {
+DISPLACED = {
     "footprint_radius": ("footprint",),
     "footprint": ("footprint_radius",),
     "angle": ("min_angle", "max_angle"),
@@ -97,7 +97,7 @@ def _merge(imported: _Data, written: _Data) -> dict[Any, Any]:
     if kind is not None and fold(kind) != imported.get("type"):
         kept = (*_KEPT_BY_ANOTHER_TYPE, *(() if fold(kind) in ("fixed", "ball") else ("axis",)))
         imported = {key: imported[key] for key in kept if key in imported}
-    displaced = {other for key in written for other in _DISPLACED.get(fold(key), ())}
+    displaced = {other for key in written for other in DISPLACED.get(fold(key), ())}
     merged = copy_of(written)
     for name, value in imported.items():
         if (key := find_key(written, name)) is not None:

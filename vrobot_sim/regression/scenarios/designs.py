@@ -5,7 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from vrobot_sim.design.explain import Document
-from vrobot_sim.design.files import FORMAT_VERSION, Design, Kind, _Reader, read_design, read_item, templates
+from vrobot_sim.design.files import FORMAT_VERSION, Design, Kind, Validator, read_design, read_item, templates
 from vrobot_sim.design.mistakes import FileError, Mistake
 from vrobot_sim.design.model import InvalidValueError, fold, quote
 from vrobot_sim.design.text import path_from
@@ -78,7 +78,7 @@ def _is_xacro_argument(key: Key) -> bool:
 
 def _validate(document: Document, path: Path | None, options: UrdfOptions) -> Design:
     document, imported = unwrap(document, path, options)
-    found = _Reader(device_specs()).validate(document, path)
+    found = Validator(device_specs()).validate(document, path)
     if found.robot is not None:
         found.robot._imported = imported
     return Design(found.robot, found.world, None, path, document.file or "the design", document)

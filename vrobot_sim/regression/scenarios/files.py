@@ -9,7 +9,7 @@ from pathlib import Path
 from pydantic import ValidationError
 
 from vrobot_sim.design.explain import Document, find_key
-from vrobot_sim.design.files import FORMAT_VERSION, DesignFile, _check_version, _from_file
+from vrobot_sim.design.files import FORMAT_VERSION, DesignFile, check_version, read_document
 from vrobot_sim.design.mesh_paths import names_in
 from vrobot_sim.design.mistakes import FileError, Mistake
 from vrobot_sim.design.model import fold, quote
@@ -49,11 +49,11 @@ def read_scenario(path: Path) -> Scenario:
     """Raises `FileError`."""
     if is_xml(read_text(path)):
         raise FileError(Mistake(f"this file is XML. {_SHAPE}", str(path)))
-    document = _from_file(path, "scenario")
+    document = read_document(path, "scenario")
     if not isinstance(content := document.content, Mapping):
         found = "the file is empty" if content is None else f"expected keys and values, not {quote(content)}"
         raise FileError(Mistake(f"{found}. {_SHAPE}", str(path), 1))
-    _check_version(document)
+    check_version(document)
     if find_key(content, "scenario") is None and all(
         fold(key) in DesignFile.model_fields or fold(key) in ScenarioSpec.model_fields for key in content
     ):

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from vrobot_sim.design.explain import find_key
 from vrobot_sim.design.model import InvalidValueError, fold, quote
-from vrobot_sim.design.urdf.merging import _DISPLACED, value_of
+from vrobot_sim.design.urdf.merging import DISPLACED, value_of
 from vrobot_sim.errors import suggest
 from vrobot_sim.sim.checks import as_designed
 
@@ -68,7 +68,7 @@ def _with(node: Any, steps: Sequence[_Step], value: object, where: str) -> objec
             raise InvalidValueError(f"{where} {held}, so it has no {step.word!r}. Set the whole of it.")
         node = {}
     key = find_key(node, step.word) or step.word
-    kept = {other: item for other, item in node.items() if fold(other) not in _DISPLACED.get(fold(key), ())}
+    kept = {other: item for other, item in node.items() if fold(other) not in DISPLACED.get(fold(key), ())}
     return {**kept, key: _with(node.get(key), rest, value, here)}
 
 
