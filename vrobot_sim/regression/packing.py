@@ -3,6 +3,7 @@
 import io
 import json
 import platform
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from importlib.metadata import version
 from pathlib import Path
@@ -136,6 +137,10 @@ class Run:
         then = ", ".join(f"{name} {self.versions.get(name, 'unknown')}" for name in changed)
         return f"It was recorded with {then}, and this is {', '.join(map(' '.join, changed.items()))}."
 
+    def topics_added_since(self, recorded: Iterable[str], new: Iterable[str]) -> list[str]:
+        """Return the topics that a later version may have added. In the same version, a new topic is a difference."""
+        return sorted({*new} - {*recorded}) if self.versions.get("vrobot") != __version__ else []
+
 
 def describe_run(simulation: Simulation, settings: RunSettings) -> Files:
     run = {"format": BAG_FORMAT, "versions": _versions(), "seed": simulation._context.seed, "rate": simulation.rate}
@@ -146,7 +151,7 @@ def describe_run(simulation: Simulation, settings: RunSettings) -> Files:
 def read_run(bag: Path) -> Run | None:
     """Return what a bag's folder, or the folder of one of its files, says about its run. None: it is not vrobot's."""
     path = (bag if bag.is_dir() else bag.parent) / RUN_FOLDER / RUN_FILE
-    if not path.exists():
+    if not bag.exists() or not path.exists():
         return None
     try:
         run = json.loads(read_text(path))

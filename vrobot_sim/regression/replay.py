@@ -88,8 +88,9 @@ class Judge:
         comparison = compare_bags(self._bag.path, again, self._rules, report, labels)
         if not comparison.same and (foreignness := self._run.foreignness):
             with open_bag(again) as replayed:
-                new_topics = replayed.topics.keys() - self._bag.topics.keys()
+                new_topics = self._run.topics_added_since(self._bag.topics, replayed.topics)
             rules = self._rules.across_platforms().ignoring(*new_topics)
             comparison = compare_bags(self._bag.path, again, rules, report, labels)
-            notes.append(f"{foreignness} The bits differ, so it is compared within tolerances, on its own topics.")
+            notes.append(f"{foreignness} The bits differ, so it is compared within tolerances.")
+            notes += [f"Not compared, since the bag is older than they are: {', '.join(new_topics)}."] * bool(new_topics)
         return comparison.same, "\n".join([*notes, comparison.text()])
