@@ -112,6 +112,7 @@ def test_it_holds_the_seed_the_versions_and_each_command_with_its_step(tmp_path)
     (at, first), (_, second) = ((time, json.loads(data[8:-1])) for time, data in contents(tmp_path)["/sim/commands"])
     assert (at, first) == (30_000_000, {"step": 3, "name": "cmd_vel", "arguments": drive().arguments})
     assert (second["step"], second["refused"]) == (17, True)
+    assert second["arguments"]["forward"] == {"float": "nan"}
 
 
 def test_the_time_of_the_bag_goes_on_when_that_of_the_simulation_is_reset(tmp_path):

@@ -20,7 +20,7 @@ from vrobot_sim.regression.bags.reading import open_bag
 from vrobot_sim.sim.commands import Command
 
 STORED = Path(__file__).parent / "format_1"
-SECOND = 10**9
+SECOND, COMMANDS = 10**9, "/sim/commands"
 LEFT_WHEEL_AHEAD = Command("servo", {"board": 0, "port": "D0", "position": 180.0, "speed": -1, "release": False})
 NOISY = """
 vrobot: 1
@@ -150,7 +150,8 @@ def test_the_design_and_the_bag_of_format_1_open_for_good(tmp_path):
     with open_bag(STORED / "bag") as bag:
         decoded = [bag.decode(topic, data) for topic, _, data in bag.messages()]
         assert {"/scan", "/odom", "/ports", "/sim/commands"} <= bag.topics.keys()
-    assert len(decoded) == 161
+        names = {json.loads(bag.decode(COMMANDS, data).data)["name"] for _, _, data in bag.messages([COMMANDS])}
+    assert (len(decoded), len(names)) == (216, 25)
     vrobot("replay", STORED / "bag")
     vrobot("replay", STORED / "bag", "--robot", STORED / "design.yaml", "--world", STORED / "design.yaml")
 
@@ -163,6 +164,24 @@ def test_a_run_file_that_cannot_be_read_is_named(tmp_path, old, new, cause):
     record(tmp_path, steps=1)
     edit(tmp_path / "vrobot" / "run.json", old, new)
     assert cause in vrobot("replay", tmp_path, status=2)
+
+
+def test_a_command_that_this_release_does_not_know_is_named(tmp_path):
+    record(tmp_path, steps=1)
+    with Writer(tmp_path / "edited", version=9, storage_plugin=StoragePlugin.MCAP) as writer:
+        line = message("std_msgs/msg/String", data='{"step": 0, "name": "pwm", "arguments": {"pin": 1}}')
+        writer.write(writer.add_connection("/sim/commands", line.__msgtype__, typestore=_store()), 0, encode(line))
+    shutil.copytree(tmp_path / "vrobot", tmp_path / "edited" / "vrobot")
+    assert "the command at 0 s" in vrobot("replay", tmp_path / "edited", status=2)
+    assert "no bag" in vrobot("replay", tmp_path / "nothing", status=2)
+
+
+def test_two_urdfs_that_differ_only_in_their_text_are_both_kept(tmp_path):
+    paths = [urdfs.save(tmp_path, urdfs.cart(f'<gazebo reference="{name}"/>'), f"{name}.urdf") for name in "ab"]
+    cues = [(1, Command("add_robot", {"design": str(path), "pose": [-1.0, y]})) for y, path in enumerate(paths)]
+    record(tmp_path / "bag", cues, 2, record_topics="*description")
+    assert len(contents(tmp_path / "bag")) == 4
+    vrobot("replay", tmp_path / "bag")
 
 
 def test_flags_that_would_do_nothing_are_refused(tmp_path):

@@ -2,7 +2,8 @@
 
 import hashlib
 import json
-from collections.abc import Callable
+import math
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
@@ -31,17 +32,17 @@ def write_entry(simulation: Simulation, step: int, command: Command, outcome: An
         entry["refused"] = True
     elif command.name in _READING_FILES and (found := _design_read(simulation, command, outcome)):
         kind, files = found
-        stem = f"{kind}_{hashlib.sha256(files[_DESIGN]).hexdigest()[:12]}"
+        stem = f"{kind}_{hashlib.sha256(b''.join(files.values())).hexdigest()[:12]}"
         files = {stem + Path(name).suffix: content for name, content in files.items()}
         entry[kind] = f"{stem}.yaml"
         # Where the design came from is no part of the run, and may be a path of this machine.
         entry["arguments"] = {name: value for name, value in arguments.items() if name not in ("design", "uri", "text")}
-    return json.dumps(entry, default=_plain), files
+    return json.dumps(_plain(entry), allow_nan=False), files
 
 
 def read_entry(line: str, folder: Path) -> tuple[int, Command | None]:
     """Return a line's step and its command. One that failed to read a design has nothing to repeat."""
-    entry = json.loads(line)
+    entry = json.loads(line, object_hook=_number)
     step, name, arguments = int(entry["step"]), str(entry["name"]), dict(entry["arguments"])
     if entry.get("refused") and name in _READING_FILES:
         return step, None
@@ -50,7 +51,8 @@ def read_entry(line: str, folder: Path) -> tuple[int, Command | None]:
     elif "obstacle" in entry:
         content = read_packed_obstacle(folder / Path(entry["obstacle"]).name)
         arguments[_READING_FILES[name]] = as_item("obstacle", content) if name == "spawn_entity" else content
-    return step, Command(name, arguments)
+    (command := Command(name, arguments)).check_shape()
+    return step, command
 
 
 def _is_loaded(command: Command, argument: str) -> bool:
@@ -79,6 +81,16 @@ def _obstacle_content(simulation: Simulation, command: Command) -> object:
 
 
 def _plain(value: Any) -> object:
-    """Arrays come from ROS messages."""
-    as_list: Callable[[], object] | None = getattr(value, "tolist", None)
-    return as_list() if as_list else str(value)
+    """Arrays come from ROS messages, and JSON has no NaN or infinity."""
+    value = value.tolist() if hasattr(value, "tolist") else value
+    if isinstance(value, Mapping):
+        return {key: _plain(item) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return list(map(_plain, value))
+    if isinstance(value, float) and not math.isfinite(value):
+        return {"float": str(value)}
+    return value if isinstance(value, str | int | float | None) else str(value)
+
+
+def _number(mapping: dict[str, Any]) -> object:
+    return float(mapping["float"]) if mapping.keys() == {"float"} else mapping

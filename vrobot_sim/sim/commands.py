@@ -3,6 +3,7 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import partial
+from inspect import signature
 from typing import Any
 
 from vrobot_sim.errors import UnknownNameError
@@ -11,6 +12,7 @@ from vrobot_sim.sim.calls import ROBOT_CALLS
 from vrobot_sim.sim.checks import finite, look_up
 from vrobot_sim.sim.entities.commands import ENTITY_ACTIONS
 from vrobot_sim.sim.joint_commands import command_joints
+from vrobot_sim.sim.robot import Robot
 from vrobot_sim.sim.simulation import Simulation
 from vrobot_sim.sim.world_commands import WORLD_ACTIONS
 
@@ -34,6 +36,14 @@ class Command:
     def apply(self, simulation: Simulation) -> object:
         """Carry it out and return its answer, or raise `CommandError` or `DesignError`."""
         return look_up(_ACTIONS, self.name, "command")(simulation, **self.arguments)
+
+    def check_shape(self) -> None:
+        """Raise `KeyError` or `TypeError` unless it has the name of an action, and that action's arguments."""
+        arguments = dict(self.arguments)
+        if self.name in ROBOT_CALLS:
+            signature(getattr(Robot, self.name)).bind(arguments.pop("robot"), **arguments)
+        else:
+            signature(_ACTIONS[self.name]).bind(None, **arguments)
 
 
 def _control(method: str, simulation: Simulation, robot: str, **arguments: Any) -> object:

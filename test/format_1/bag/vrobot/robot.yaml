@@ -27,3 +27,5 @@ robot:
   devices:
     - {name: Lidar, type: lidar, part: Pan, position: [0, 0, 30], beams: 24, rate: 5, noise: 5}
     - {name: Sonar, type: ultrasonic, part: Body, position: [80, 0, 0], port: D4, rate: 5}
+    - {name: Knob, type: analog, port: ADC0, rate: 5}
+    - {name: Stop, type: button, port: D5, rate: 5}

@@ -2,8 +2,7 @@
 vrobot: 1
 world:
   rate: 50
-  floor:
-    size: [3 m, 2 m]
+  map: map.yaml
   start:
     position: [-500, 0]
     heading: 10

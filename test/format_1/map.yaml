@@ -1,0 +1,6 @@
+image: map.pgm
+resolution: 0.2
+origin: [-1.7, -1.2, 0]
+negate: 0
+occupied_thresh: 0.65
+free_thresh: 0.196
