@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pytest
 
+from map_files import save_boxes
 from scenario_runs import FORWARD, files_below, junit_cases, vrobot, write
 
 OWN = Path(__file__).parents[1] / "scenarios"
@@ -176,3 +177,54 @@ def test_two_scenarios_cannot_both_record_one_bag():
     status, said = vrobot("test", "s.yaml", "t.yaml", "--update-golden")
     assert status == 2
     assert "s.yaml records the golden bag golden/drive too" in said
+
+
+@pytest.mark.parametrize(
+    "name",
+    [
+        "field_run.mcap",
+        "field_0.mcap",
+        "bag_7.mcap",
+        "bag_1.mcap/notes.txt",
+        "vrobot/worn_wheel.yaml",
+        "vrobot/robot_worn.yaml",
+        "vrobot/map.yaml/notes.txt",
+    ],
+)
+def test_an_update_spares_a_file_that_only_looks_like_part_of_the_bag(name):
+    record(scenario())
+    (BAG / name).parent.mkdir(exist_ok=True)
+    (BAG / name).write_text("mine")
+    before = files_below(BAG)
+    status, said = vrobot("test", scenario(commands=[FORWARD]), "--update-golden")
+    assert (status, files_below(BAG)) == (2, before)
+    assert f"holds {name.removesuffix('/notes.txt')!r}, which is no part of a bag" in said
+
+
+def test_an_update_knows_all_that_a_recording_writes(tmp_path):
+    shutil.copytree(Path(__file__).with_name("format_1") / "bag", BAG)
+    wall = save_boxes(tmp_path / "wall.stl", [(0, 0, 0), (0.1, 1, 1)]) | {"file": "wall.stl", "position": [-1500, 0]}
+    world = {"robots": [{"name": "a"}, {"name": "b", "use": "arm", "start": {"position": [0, 1000]}}]}
+    commands = [
+        {"type": "add_obstacle", "obstacle": wall},
+        {"type": "add_robot", "use": "rover", "name": "c", "start": {"position": [1000, -1500]}},
+    ]
+    assert "Recorded" in record(scenario(world=world, commands=commands))
+    assert len(list(BAG.glob("vrobot/*_*.yaml"))) == 3
+    (BAG / "bag_0.mcap").rename(BAG / "patrol_0.mcap")
+    (metadata := BAG / "metadata.yaml").write_text(metadata.read_text().replace("bag_0", "patrol_0"))
+    assert "Recorded" in record(scenario())
+    metadata.write_text("{damaged")
+    assert "Recorded" in record(scenario(commands=[FORWARD]))
+
+
+def test_a_topic_that_a_later_version_adds_is_left_out_and_named():
+    fewer, more = {"topics": ["ground_truth"]}, {"topics": ["ground_truth", "odom"]}
+    record(scenario(record=fewer))
+    assert vrobot("test", scenario(record=more)).status == 1
+    make_foreign()
+    status, said = vrobot("test", "s.yaml")
+    assert status == 0, said
+    assert "Not compared, since the golden bag is older than they are: /odom." in said
+    assert vrobot("test", scenario(record=more, settings={WHEEL: 80.8})).status == 1
+    assert vrobot("test", scenario(record={"topics": ["odom"]})).status == 1

@@ -1,13 +1,20 @@
 """Golden bags: where a case's is, whether a run matches it, and when it may be replaced."""
 
 import os
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from itertools import count, takewhile
 from pathlib import Path
+from typing import Any
 
-from vrobot_sim.design.text import path_from
+from vrobot_sim.design.text import path_from, read_text
+from vrobot_sim.design.yaml_text import parse_yaml
 from vrobot_sim.errors import VrobotError
+from vrobot_sim.regression.bags.reading import open_bag
 from vrobot_sim.regression.command_log import COMMANDS
 from vrobot_sim.regression.compare import RuleError, Rules, compare_bags
-from vrobot_sim.regression.packing import RUN_FILE, RUN_FOLDER, read_run
+from vrobot_sim.regression.packing import ROBOT_FILE, RUN_FILE, RUN_FOLDER, WORLD_FILE, read_run
 from vrobot_sim.regression.scenarios.cases import Case, folder_name
 from vrobot_sim.regression.scenarios.files import Scenario
 from vrobot_sim.regression.scenarios.folders import read_folder
@@ -19,6 +26,9 @@ from vrobot_sim.sim.clock import NANOSECONDS
 GOLDEN = "golden"
 
 _LABELS = ("golden", "this run")
+_METADATA = "metadata.yaml"
+_PACKED = (RUN_FILE, ROBOT_FILE, WORLD_FILE, "robot.description", "map.yaml", "map.png")
+_PACKED_BY_NUMBER = re.compile(r"robot_([1-9][0-9]*|[0-9a-f]{12})\.(yaml|description)|obstacle_[0-9a-f]{12}\.yaml")
 
 
 def golden_path(scenario: Scenario, case: Case) -> Path | None:
@@ -41,10 +51,33 @@ def check_golden(scenario: Scenario, path: Path, updating: bool) -> None:
     names = os.listdir(path) if path.exists() else []
     if not updating and not names:
         raise scenario.error(f"there is no golden bag at {path}. Record it with --update-golden.", *place, "bag")
-    strangers = [name for name in names if name not in (RUN_FOLDER, "metadata.yaml") and not name.endswith(".mcap")]
+    strangers = list(_strangers(path)) if updating and names else []
     if updating and names and (strangers or not (path / RUN_FOLDER / RUN_FILE).is_file()):
         cause = f"holds {min(strangers)!r}, which is no part of a bag" if strangers else "was not recorded by vrobot"
         raise scenario.error(f"{path} {cause}, so it is not replaced. Move that away first.", *place, "bag")
+
+
+def _strangers(bag: Path) -> Iterator[str]:
+    """Yield all in a bag's folder that a recording does not write, and that would be lost with it."""
+    own = {_METADATA, *_message_files(bag)}
+    for path in bag.iterdir():
+        if path.name == RUN_FOLDER and path.is_dir():
+            yield from (f"{RUN_FOLDER}/{each.name}" for each in path.iterdir() if not _is_packed(each))
+        elif path.name not in own or not path.is_file():
+            yield path.name
+
+
+def _is_packed(path: Path) -> bool:
+    return path.is_file() and (path.name in _PACKED or bool(_PACKED_BY_NUMBER.fullmatch(path.name)))
+
+
+def _message_files(bag: Path) -> Iterator[str]:
+    """They count from 0, and are named after the folder in which the bag was recorded."""
+    stem = BAG
+    with suppress(VrobotError, LookupError, TypeError):  # A damaged one is taken for a scenario's.
+        metadata: Any = parse_yaml(read_text(bag / _METADATA), _METADATA)
+        stem = str(metadata["rosbag2_bagfile_information"]["relative_file_paths"][0]).removesuffix("_0.mcap")
+    return takewhile(lambda name: os.path.isfile(bag / name), (f"{stem}_{number}.mcap" for number in count()))
 
 
 def judge_golden(scenario: Scenario, folder: Path, outcome: Outcome) -> None:
@@ -55,6 +88,11 @@ def judge_golden(scenario: Scenario, folder: Path, outcome: Outcome) -> None:
     if run is not None and run.foreignness:
         rules = rules.across_platforms()
         outcome.notes.append(f"The golden bag was compared within tolerances, not bit for bit. {run.foreignness}")
+        with open_bag(folder / GOLDEN) as recorded, open_bag(folder / BAG) as new:
+            added = run.topics_added_since(recorded.topics, new.topics)
+        if added:
+            rules = rules.ignoring(*added)
+            outcome.notes.append(f"Not compared, since the golden bag is older than they are: {', '.join(added)}.")
     place = ("expect", scenario.spec.expect.index(golden))
     line = scenario.place("", *place).line
     try:
