@@ -128,6 +128,13 @@ def test_a_program_that_is_never_ready_fails_at_time_zero(start):
     assert "At 0 s, wanted the program to get ready, but in 1 s it did not publish cmd_vel or subscribe to scan" in said
 
 
+@pytest.mark.parametrize(("word", "status"), [("go", 0), ("stop", 1)])
+def test_an_exit_does_not_stand_in_for_what_ready_asks(start, word, status):
+    program = {"run": ["echo", word], "on_exit": "go_on", "ready": {"prints": "go"}, "timeout": 3, "speed": "max"}
+    said = ended(start(program=program, expect=[NO_CONTACT], end_early=False, duration=0.2), status)
+    assert ("to get ready, but in 3 s it did not print 'go', and it ended with status 0." in said) == bool(status)
+
+
 def test_a_program_may_step_the_simulator_itself_but_not_keep_it_waiting(start):
     expect = [{"type": "reach", "position": [500, 0], "within": 1, "at": 1}]
     program = {"paused": True, "on_exit": "go_on"}

@@ -131,6 +131,42 @@ def test_nothing_in_range_is_far_and_not_near():
     assert near.text.endswith("but saw nothing in range.")
 
 
+@pytest.mark.parametrize("keys", [{}, {"no_echo": 0}])
+def test_a_beam_that_is_too_near_to_measure_is_below_any_bound(keys):
+    robot = {"devices": [{"name": "L", "type": "lidar", "min_range": 300, "max_range": 1000, **keys}]}
+    robot["devices"][0]["position"] = [0, 0, 100]
+    expect = [reading("distance", device="L", **bounds, at=0) for bounds in ({"min": 250}, {"max": 100})]
+
+    def seen_from(x):
+        found = verdicts(HERE, robot=robot, world=room(), start={"position": [x, 0]}, duration=0.1, expect=expect)
+        return [each.passed for each in found], found[0].text.rpartition(" saw ")[2]
+
+    assert seen_from(2850) == ([False, True], "something too near to measure.")
+    assert seen_from(2600) == ([True, False], "400 mm.")
+    assert seen_from(0) == ([True, False], "nothing in range.")
+
+
+@pytest.mark.parametrize("window", [{"until": 0}, {"since": 1, "until": 1}, {"until": "1 ms"}])
+def test_an_empty_window_is_refused(window):
+    assert "so it is empty" in outcome_of(write("s.yaml", expect=[NO_CONTACT | window])).error
+
+
+@pytest.mark.parametrize("other", [TOO_FAR | {"position": [300, 0]}, TOO_FAR], ids=["passes", "fails"])
+def test_a_misspelt_ignore_is_an_error_in_a_run_that_ends_early(other):
+    expect = [other, NO_CONTACT | {"ignore": ["wals"]}]
+    outcome = outcome_of(write("s.yaml", end_early=True, commands=[FORWARD], expect=expect))
+    assert outcome.time < 2
+    assert "nothing in this run is called 'wals'. Did you mean 'walls'?" in outcome.error
+
+
+def test_an_ignore_of_what_an_early_end_forestalled_is_only_noted():
+    late = {"type": "add_actor", "actor": {"name": "Ann", "waypoints": [[2000, 2000], [0, 2000]]}, "at": 1.9}
+    expect = [TOO_FAR | {"position": [300, 0]}, NO_CONTACT | {"ignore": "Ann"}]
+    outcome = outcome_of(write("s.yaml", end_early=True, commands=[FORWARD, late], expect=expect))
+    assert outcome.status == "passed"
+    assert "nothing in this run is called 'Ann'" in outcome.notes[0]
+
+
 def test_a_robot_that_is_gone_meets_no_expectation():
     world = {"robots": [{"name": "a"}, {"name": "b", "start": {"position": [0, 1000]}}]}
     commands = [{"type": "remove_robot", "name": "a", "at": 1}]

@@ -60,14 +60,20 @@ class _Supervisor:
         self.check_health()
         if runner.steps_taken > self._steps:  # A program that starts time itself is ready.
             self._is_ready, self._steps, self._moved_at = True, runner.steps_taken, now
-        missing = [] if self._is_ready or self._process.status == 0 else self._missing()
+        # What `ready` asks for is still awaited after an exit, since a process that it started may yet do it.
+        has_ended = self._process.status == 0
+        is_excused = has_ended and not self._program.ready.model_fields_set
+        missing = [] if self._is_ready or is_excused else self._missing()
         if not self._is_ready and not missing:
             self._is_ready, self._moved_at = True, now
             if not self._program.paused:
                 runner.resume()
         if runner.paused and now - self._moved_at > self._program.timeout:
             wait = show_time(self._program.timeout)
-            self._fail(f"in {wait} it did not {' or '.join(missing)}" if missing else f"time stood still for {wait}")
+            unmet = f"in {wait} it did not {' or '.join(missing)}" + (
+                f", and it {describe_end(0)}" if has_ended else ""
+            )
+            self._fail(unmet if missing else f"time stood still for {wait}")
 
     def check_health(self) -> None:
         process, status = self._process, self._process.status

@@ -7,6 +7,7 @@ from vrobot_sim.design.model import InvalidValueError
 from vrobot_sim.errors import VrobotError
 from vrobot_sim.regression.scenarios.format.cues import Cue, Occasion
 from vrobot_sim.regression.scenarios.format.robot_commands import RobotCue
+from vrobot_sim.regression.scenarios.format.world_commands import AddActor, AddObstacle, AddPiece, AddRobot
 from vrobot_sim.regression.scenarios.judging.play import Gauge, Play
 from vrobot_sim.sim.commands import Command
 from vrobot_sim.sim.devices.base import Device
@@ -71,6 +72,10 @@ class Script:
             line.sent.append(step)
             if not line.cue.repeat:
                 self._waiting.remove(line)
+
+    @property
+    def has_more_to_add(self) -> bool:
+        return any(isinstance(line.cue, AddRobot | AddObstacle | AddPiece | AddActor) for line in self._waiting)
 
     def unsent(self) -> list[str]:
         lines = (line for line in self._lines if not line.sent)

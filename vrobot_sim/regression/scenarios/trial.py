@@ -77,6 +77,11 @@ class Trial:
         return self.runner.steps_taken / self.runner.simulation.rate
 
     def finish(self, outcome: Outcome) -> None:
+        is_early = self.runner.steps_taken < self._play.last_step
+        more_may_come = is_early and (self._spec.program is not None or self._script.has_more_to_add)
+        for check in () if self._troubles else self._checks:
+            if isinstance(check, KeepingApart):
+                outcome.notes += check.check_names(more_may_come)
         for check in () if self._is_cut_short else self._checks:
             check.finish(self.runner.steps_taken)
             self._notice(check)

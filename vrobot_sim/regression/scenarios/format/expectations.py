@@ -51,6 +51,9 @@ class Timed(_Expectation):
         if self.since > self.closes:
             times = f"closes at {show_time(self.closes)}, before it opens at {show_time(self.since)}"
             raise InvalidValueError(f"the window {times}.", str(first))
+        if first == "until" and self.since == self.closes:
+            cause = f"the window opens and closes at {show_time(self.since)}, so it is empty."
+            raise InvalidValueError(f"{cause} Make it longer, or use at for one instant.", "until")
         return self
 
 

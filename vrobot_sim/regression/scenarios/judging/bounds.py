@@ -77,8 +77,8 @@ class Between:
         return math.inf if math.isnan(number) else self._low - number if number < self._low else number - self._high
 
     def show(self, value: Value) -> str:
-        if value == math.inf and self._probe.dimension is LENGTH:
-            return "nothing in range"
+        if value in (math.inf, -math.inf) and self._probe.dimension is LENGTH:
+            return "nothing in range" if value == math.inf else "something too near to measure"
         ends = tuple(end for end in (self._low, self._high) if math.isfinite(end) and not self.hold(value))
         return show_amount(float(value), self._probe.dimension, ends)
 

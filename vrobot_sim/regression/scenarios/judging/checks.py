@@ -21,6 +21,9 @@ class Check(ABC):
         """None is the run's last step."""
         if expected.closes < END:
             self._last = max(math.floor(expected.closes * play.simulation.rate + _STEP_TOLERANCE), self._first)
+        if self._last == 0 and expected.at is None and not expected.is_awaited:
+            cause = f"the window closes before the first step, at {play.time(1)}, so it is empty. Make it longer."
+            raise play.scenario.error(cause, *place, "until")
         self.verdict: Verdict | None = None
         self.robot: str | None = None
         """The one to show in a picture."""

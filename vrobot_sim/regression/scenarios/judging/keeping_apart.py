@@ -81,11 +81,13 @@ class KeepingApart(Check):
             least, then = show_amount(self._least.metres, LENGTH), self._play.time(self._least_at)
             self._decide(True, step, f"The least clearance was {least}, to {self._least.to} at {then}.", least)
 
-    def finish(self, step: int) -> None:
-        """A thing may come late, so only now is it sure that a name is misspelt."""
-        words = list(self._play.surroundings.words)
-        for word in self._ignored if step == self._play.last_step else ():
+    def check_names(self, more_may_come: bool) -> list[str]:
+        """Refuse to ignore what the run never had. If it might have come after an early end, return a note."""
+        words, notes = list(self._play.surroundings.words), []
+        for word in self._ignored:
             if not is_among(words, [word]):
                 cause = f"nothing in this run is called {word!r}. {suggest(word, words)}"
-                raise self._play.scenario.error(cause, *self._place, "ignore")
-        super().finish(step)
+                if not more_may_come:
+                    raise self._play.scenario.error(cause, *self._place, "ignore")
+                notes.append(str(self._play.scenario.place(cause, *self._place, "ignore")))
+        return notes

@@ -16,6 +16,8 @@ from vrobot_sim.regression.scenarios.format.values import DUTY
 from vrobot_sim.regression.scenarios.judging.surroundings import Surroundings
 from vrobot_sim.sim.board import Board
 from vrobot_sim.sim.body import beside
+from vrobot_sim.sim.devices.base import DistanceSensor
+from vrobot_sim.sim.devices.lidar import Lidar
 from vrobot_sim.sim.results import FULL_ANALOG
 from vrobot_sim.sim.robot import Robot
 
@@ -87,7 +89,8 @@ def _of_port(condition: Condition, board: Board) -> Probe:
 
 def _of_device(condition: Condition, name: str, robot: Robot) -> Probe:
     def distance() -> float:
-        return math.inf if (metres := robot.get_distance(name)) < 0 else metres
+        sensor = robot._rig.device(name, DistanceSensor, "distance sensor")
+        return _nearest_echo(sensor) if isinstance(sensor, Lidar) else sensor.distance()
 
     if condition.read == "device":
         return _of_field(condition.field, name, robot)
@@ -97,6 +100,13 @@ def _of_device(condition: Condition, name: str, robot: Robot) -> Probe:
         "button": Probe(f"the button {name!r}", lambda: robot.get_button(name)),
         "led": Probe(f"the brightness of {name!r}", lambda: robot.get_led(name), PLAIN, (0, 1)),
     }[condition.read]
+
+
+def _nearest_echo(lidar: Lidar) -> float:
+    """Return -inf if a beam is too near to measure, which only a scan tells from one with no echo."""
+    scan: Any = lidar.sample(["scan"])["scan"]
+    nearest = float(scan.ranges.min())
+    return lidar.distance() if nearest == lidar.spec.no_echo else nearest
 
 
 def _of_field(field: str | None, name: str, robot: Robot) -> Probe:
