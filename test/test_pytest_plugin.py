@@ -342,6 +342,22 @@ def test_a_simulator_that_ends_unnoticed(vrobot_graph):
     result.stdout.fnmatch_lines(["E*on purpose", "*Captured stdout teardown*", "--- `sh -c *` ---", "interrupted"])
 
 
+def test_a_crash_after_the_last_wait_is_an_error_at_teardown(user, ros_env, monkeypatch):
+    monkeypatch.setenv("ROS_LOCALHOST_ONLY", "1")
+    tests = """
+def test_it(vrobot_graph):
+    assert "ROS_LOCALHOST_ONLY" not in os.environ
+    vrobot_graph.start("sh", "-c", "exit 4").wait()
+    (stopped := vrobot_graph.start("sleep", 999)).terminate()
+    for program in (stopped, vrobot_graph.start("true"), vrobot_graph.start("sh", "-c", "echo no such map; exit 3")):
+        os.waitid(os.P_PID, program.pid, os.WEXITED | os.WNOWAIT)
+"""
+    result = user(tests)
+    result.assert_outcomes(passed=1, errors=1)
+    result.stdout.fnmatch_lines(["*teardown of test_it*", "E*ended with status 3. It said:", "E*no such map"])
+    result.stdout.no_re_match_line(r"E.*(status [04]|by signal)")
+
+
 def test_two_graphs_are_apart_and_an_earlier_rclpy_is_pointed_out(user, ros_env):
     tests = """
 @pytest.mark.vrobot("arm")

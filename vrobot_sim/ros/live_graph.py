@@ -10,6 +10,7 @@ from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 from vrobot_sim.errors import RosError, VrobotError
+from vrobot_sim.regression.scenarios.format.program import WAYS_OFF_THE_MACHINE
 from vrobot_sim.ros.domains import free_domain
 from vrobot_sim.ros.live_graph_programs import Programs
 from vrobot_sim.ros.runtime import activate
@@ -17,8 +18,6 @@ from vrobot_sim.ros.runtime.installation import find_installation
 
 if TYPE_CHECKING:
     from vrobot_sim.ros.live_graph_client import LiveGraph
-
-_WAYS_OFF_THIS_MACHINE = ("ROS_STATIC_PEERS", "ROS_DISCOVERY_SERVER", "ROS2_EASY_MODE", "ROS_SUPER_CLIENT")
 
 
 @contextmanager
@@ -57,7 +56,7 @@ def _ros_in(domain: str) -> Iterator[None]:
     before = dict(os.environ)
     during = None
     try:
-        for name in _WAYS_OFF_THIS_MACHINE:
+        for name in WAYS_OFF_THE_MACHINE:
             os.environ.pop(name, None)
         os.environ.update(ROS_DOMAIN_ID=domain, ROS_AUTOMATIC_DISCOVERY_RANGE="LOCALHOST")
         activate.__wrapped__()  # Its cache must not take this for done, since it is undone.

@@ -273,3 +273,5 @@ def join(programs: Programs, simulator: Program) -> Iterator[LiveGraph]:
         yield graph
         if not link.has_told_of_end:
             link.check_running()
+        if failed := [program for program in programs.new_failures() if not program._was_signalled]:
+            raise RosError("\n".join(program._obituary() for program in failed))

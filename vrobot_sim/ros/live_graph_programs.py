@@ -22,6 +22,7 @@ class Program(subprocess.Popen[bytes]):
 
     def __init__(self, command: Sequence[str], environment: Mapping[str, str], label: str) -> None:
         self._label = label
+        self._was_signalled = False
         self._last_output: str | None = None
         self._log = tempfile.TemporaryFile()  # noqa: SIM115 - `_end` closes it
         super().__init__(
@@ -42,6 +43,11 @@ class Program(subprocess.Popen[bytes]):
             return self._last_output
         log = self._log.fileno()
         return os.pread(log, os.fstat(log).st_size, 0).decode(errors="replace")
+
+    def send_signal(self, sig: int) -> None:
+        """A test may end with `terminate()` or `kill()`, and the end that it asked for is no crash."""
+        self._was_signalled = True
+        super().send_signal(sig)
 
     def _obituary(self) -> str:
         status = self.returncode
