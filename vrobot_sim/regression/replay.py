@@ -92,5 +92,7 @@ class Judge:
             rules = self._rules.across_platforms().ignoring(*new_topics)
             comparison = compare_bags(self._bag.path, again, rules, report, labels)
             notes.append(f"{foreignness} The bits differ, so it is compared within tolerances.")
-            notes += [f"Not compared, since the bag is older than they are: {', '.join(new_topics)}."] * bool(new_topics)
+            notes += [f"Not compared, since the bag is older than they are: {', '.join(new_topics)}."] * bool(
+                new_topics
+            )
         return comparison.same, "\n".join([*notes, comparison.text()])
