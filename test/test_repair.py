@@ -57,6 +57,16 @@ def test_repairing_what_lacks_only_its_metadata_gives_the_very_same_bag(whole, u
     assert "finished already" in vrobot("repair", unfinished)
 
 
+def test_metadata_does_not_make_a_cut_or_damaged_bag_finished(whole, tmp_path):
+    bag = shutil.copytree(whole, tmp_path / "bag")
+    last = files_of(bag)[2]
+    last.write_bytes(last.read_bytes()[:-100])
+    assert "Finished" in vrobot("repair", bag)
+    assert digest(bag) == digest(whole)
+    last.write_bytes(last.read_bytes().replace(b"\x28\xb5\x2f\xfd", b"junk", 1))
+    assert "damaged at byte" in vrobot("repair", bag, status=2)
+
+
 def test_the_zeros_of_a_power_cut_are_dropped(unfinished):
     last = files_of(unfinished)[2]
     last.write_bytes(last.read_bytes()[:5000].ljust(12_000, b"\0"))

@@ -116,6 +116,13 @@ def test_one_percent_on_a_wheels_radius_is_caught_at_the_first_step_that_rolls_i
     said = vrobot("replay", tmp_path / "bag", "--robot", tmp_path / "worn.yaml", "--tolerance", "1e-6", status=1)
     assert "1.32 s" in said
     assert "step 132" in said
+    edit(tmp_path / "worn.yaml", "scale: 3", "scale: 2")
+    record(tmp_path / "smaller", [(131, command)], robot=tmp_path / "worn.yaml")
+    said = vrobot("compare", tmp_path / "bag", tmp_path / "smaller", status=1)
+    assert "First difference: 0 s, step 0, /robot_description" in said
+    assert (
+        f"First in what happens: 1.32 s, step 132, /{'joint_states' if command == drive() else 'ground_truth'}" in said
+    )
 
 
 def test_a_changed_world_shows_in_the_scan_alone(tmp_path):
@@ -158,7 +165,12 @@ def test_the_design_and_the_bag_of_format_1_open_for_good(tmp_path):
 
 @pytest.mark.parametrize(
     ("old", "new", "cause"),
-    [('"format": 1', '"format": 2', "Upgrade"), ('"seed"', '"sed"', "'seed' is missing"), ("{", "", "is damaged")],
+    [
+        ('"format": 1', '"format": 2', "Upgrade"),
+        ('"seed"', '"sed"', "'seed' is missing"),
+        ("{", "", "is damaged"),
+        ('"rate": 100.0', '"rate": null', "rate: expected a finite number"),
+    ],
 )
 def test_a_run_file_that_cannot_be_read_is_named(tmp_path, old, new, cause):
     record(tmp_path, steps=1)

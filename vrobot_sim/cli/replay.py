@@ -98,7 +98,8 @@ def _drive(bag: "Bag", settings: "RunSettings", remaps: list[str], publish: bool
     for name, robot in simulation.robots.items():
         print(f"{name} ended at {show_place(robot.get_pose())}, with a yaw of {robot.get_yaw():.4f} rad.")
     if settings.record:
-        print(f"To set the two side by side: {shlex.join(['vrobot', 'compare', str(bag.path), str(settings.record)])}")
+        both = shlex.join(["vrobot", "compare", str(bag.path), str(settings.record)])
+        print(f"To see the two paths side by side: {both} --topic '*odom' --report paths.html")
 
 
 def _play(simulation: "Simulation", settings: "RunSettings", cues: Iterator["Cue"], publish: bool) -> None:

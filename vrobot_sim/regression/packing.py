@@ -15,8 +15,10 @@ from PIL import Image
 from vrobot_sim import __version__
 from vrobot_sim.design.design_writer import DesignCopy
 from vrobot_sim.design.files import Design, read_design
+from vrobot_sim.design.model import InvalidValueError
 from vrobot_sim.design.occupancy import Occupancy
 from vrobot_sim.design.text import read_text
+from vrobot_sim.design.units import Quantity
 from vrobot_sim.design.urdf.notes import Imported
 from vrobot_sim.design.urdf_writer import write_urdf
 from vrobot_sim.errors import BagError, VrobotError
@@ -155,14 +157,21 @@ def read_run(bag: Path) -> Run | None:
         return None
     try:
         run = json.loads(read_text(path))
-        if run["format"] <= BAG_FORMAT:
+        if _number(run, "format") <= BAG_FORMAT:
             settings = RunSettings.parse(record=bag, **{name: run[name] for name in ("seed", "rate", *_KEPT_SETTINGS)})
-            return Run(path.parent, settings, settings.seed, float(run["rate"]), dict(run["versions"]))
+            return Run(path.parent, settings, settings.seed, _number(run, "rate"), dict(run["versions"]))
     except KeyError as error:
         raise BagError(f"{path} is damaged: the key {error} is missing.") from None
     except (ValueError, TypeError, VrobotError) as error:
         raise BagError(f"{path} is damaged: {error}") from None
     raise BagError(f"{bag} has format {run['format']}, and this vrobot reads up to format {BAG_FORMAT}. Upgrade it.")
+
+
+def _number(run: Any, key: str) -> float:
+    try:
+        return Quantity(above=0).parse(run[key])
+    except InvalidValueError as error:
+        raise ValueError(f"{key}: {error}") from None
 
 
 def _versions() -> dict[str, str]:

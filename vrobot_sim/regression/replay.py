@@ -8,10 +8,10 @@ from typing import NamedTuple
 from vrobot_sim.design.files import Design, read_design
 from vrobot_sim.design.urdf.options import UrdfOptions
 from vrobot_sim.errors import BagError, VrobotError
-from vrobot_sim.messages.outputs import MARKERS
 from vrobot_sim.regression.bags.reading import Bag, open_bag
 from vrobot_sim.regression.command_log import COMMANDS, read_entry
 from vrobot_sim.regression.compare import Rules, compare_bags
+from vrobot_sim.regression.compare.results import restates_a_design
 from vrobot_sim.regression.packing import ROBOT_FILE, Run, load_packed
 from vrobot_sim.regression.playing import Cue
 from vrobot_sim.sim.clock import NANOSECONDS
@@ -29,7 +29,7 @@ class Changes(NamedTuple):
     def restating_topics(self, bag: Bag) -> list[str]:
         """Return the topics that would only say that a design was changed, and not what comes of that."""
         changed = self.robot or self.world
-        return [name for name in bag.topics if changed and name.endswith(("/robot_description", MARKERS.name))]
+        return [name for name in bag.topics if changed and restates_a_design(name)]
 
 
 def load_run(run: Run, changes: Changes) -> Simulation:

@@ -40,12 +40,12 @@ def repair(folder: Path) -> dict[str, Contents] | None:
         raise BagError(f"{folder} is not a bag's folder." if folder.exists() else f"There is no bag {folder}.")
     try:
         with locked(folder):
-            return None if (folder / METADATA_FILE).exists() else _finish(folder)
+            return _finish(folder)
     except OSError as error:
         raise BagError(f"{folder} cannot be repaired: {str(error.strerror).lower()}. No message was lost.") from None
 
 
-def _finish(folder: Path) -> dict[str, Contents]:
+def _finish(folder: Path) -> dict[str, Contents] | None:
     if read_run(folder) is None:
         cause = f"it has no folder {RUN_FOLDER!r}. For a bag of `ros2 bag record`, use `ros2 bag reindex`"
         raise BagError(f"{folder} was not recorded by vrobot: {cause}.")
@@ -53,6 +53,8 @@ def _finish(folder: Path) -> dict[str, Contents]:
     if missing := sorted(set(range(max(paths, default=0) + 1)) - paths.keys()):
         raise BagError(f"{folder} lacks the file that ends in _{missing[0]}.mcap. Put it back first.")
     last_chunks = {path: _last_chunk(path) for _, path in sorted(paths.items())}  # all are checked before any changes
+    if (folder / METADATA_FILE).exists() and all(map(_is_closed, last_chunks)):
+        return None
     files = {path.name: _finish_file(path, *chunk) for path, chunk in last_chunks.items() if chunk}
     if not files:
         raise BagError(f"{folder} was cut off before its first message was saved, so there is nothing to finish.")
@@ -60,6 +62,12 @@ def _finish(folder: Path) -> dict[str, Contents]:
         path.unlink()
     write_metadata(folder, files)
     return files
+
+
+def _is_closed(path: Path) -> bool:
+    with path.open("rb") as file:
+        file.seek(max(path.stat().st_size - len(MAGIC), len(MAGIC)))
+        return file.read() == MAGIC
 
 
 def _last_chunk(path: Path) -> tuple[Span, bytes] | None:

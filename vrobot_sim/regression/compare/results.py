@@ -3,9 +3,12 @@
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from vrobot_sim.messages.outputs import MARKERS
 from vrobot_sim.regression.command_log import COMMANDS
 from vrobot_sim.regression.compare.history import History
 from vrobot_sim.sim.clock import NANOSECONDS
+
+_ROUNDING = 1e-12
 
 
 class Remark(str):
@@ -106,8 +109,14 @@ class Comparison:
 
     @property
     def first(self) -> Difference | None:
-        """The earliest difference. At one instant a command comes first, as the likely cause, and then the truth."""
+        """The earliest difference. At one instant a command comes first, as the likely cause, and rounding last."""
         return min(filter(None, (topic.first for topic in self.topics.values())), key=_precedence, default=None)
+
+    @property
+    def first_effect(self) -> Difference | None:
+        """The earliest difference in what happened, and not in how a design is described."""
+        firsts = (topic.first for name, topic in self.topics.items() if not restates_a_design(name))
+        return min(filter(None, firsts), key=_precedence, default=None)
 
     def text(self) -> str:
         from vrobot_sim.regression.compare.wording import describe
@@ -115,6 +124,10 @@ class Comparison:
         return describe(self)
 
 
-def _precedence(difference: Difference) -> tuple[int, bool, bool, str]:
-    topic = difference.topic
-    return difference.elapsed_ns, topic != COMMANDS.name, not topic.endswith("/ground_truth"), topic
+def restates_a_design(topic: str) -> bool:
+    return topic.endswith(("/robot_description", MARKERS.name))
+
+
+def _precedence(difference: Difference) -> tuple[int, bool, bool, bool, str]:
+    topic, is_rounding = difference.topic, difference.error is not None and difference.error < _ROUNDING
+    return difference.elapsed_ns, topic != COMMANDS.name, is_rounding, not topic.endswith("/ground_truth"), topic

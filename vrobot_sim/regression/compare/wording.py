@@ -10,6 +10,8 @@ def describe(comparison: Comparison) -> str:
     parts = [[verdict(comparison)]]
     if first := comparison.first:
         parts.append([f"First difference: {where(first)}", *_aligned(values(first, comparison.labels), "  ")])
+    if (effect := comparison.first_effect) and effect is not first:
+        parts.append([f"First in what happens: {where(effect)}", *_aligned(values(effect, comparison.labels), "  ")])
     parts += [_aligned([headings(comparison), *map(topic_row, comparison.topics.values())]), notes(comparison)]
     return "\n\n".join("\n".join(map(printable, lines)) for lines in parts if lines)
 
