@@ -31,10 +31,13 @@ POSSIBLE = [name for name in CHOSEN if not RUNS[name].missing()]
 if not POSSIBLE:
     pytest.skip(RUNS[CHOSEN[0]].missing(), allow_module_level=True)
 for skipped in sorted({*CHOSEN} - {*POSSIBLE}):  # To pytest, all the runs are one test.
-    warnings.warn(f"The run {skipped} is skipped: {RUNS[skipped].missing()}.", stacklevel=1)
-pytestmark = pytest.mark.timeout(600 * len(POSSIBLE))
+    reason = f"The run {skipped} is skipped: {RUNS[skipped].missing()}."
+    if os.environ.get("CI") and "VROBOT_SAMPLES" not in reason:
+        pytest.fail(reason, pytrace=False)
+    warnings.warn(reason, stacklevel=1)
 
 
+@pytest.mark.timeout(600 * len(POSSIBLE))  # launch_testing passes over the marks of a module
 @pytest.mark.launch_test
 @parametrize("name", POSSIBLE)
 def generate_test_description(name):

@@ -40,7 +40,7 @@ def measure(run: Run, arguments: Mapping[str, str], alive: Callable[[], bool] = 
         (_map if run.route else _navigate)(run, pilot, outcome)
         outcome.tracks = [np.array(track) for track in pilot.tracks.values()]
     gap = clearance(outcome.solid, list(zip(robots.values(), outcome.tracks, strict=True)))
-    outcome.figures.append(f"least gap {gap:.2f} m")
+    outcome.figures.append(f"least gap {gap:.2f} m" + (", people aside" if simulation.world.actors else ""))
     if gap < _TOUCHING:
         outcome.faults.append("there was contact")
     return outcome
@@ -55,14 +55,16 @@ def _navigate(run: Run, pilot: Pilot, outcome: Outcome) -> None:
     # SLAM's map begins where the robot does.
     origins = {name: pilot.pose(name) if run.localization == "slam" else (0.0, 0.0, 0.0) for name in run.goals}
     pilot.wait_for_nav2()
-    began, misses, turns, reached = pilot.now, [], [], 0
+    misses, turns, reached, driving = [], [], 0, 0.0
     for index, row in enumerate(zip(*run.goals.values(), strict=True)):
         goals = {name: (x, y, math.radians(heading)) for name, (x, y, heading) in zip(run.goals, row, strict=True)}
         sent = {name: _seen_from(origins[name], goal) for name, goal in goals.items()}
         if index == run.reset_during:
-            outcome.faults += _reset_in_mid_goal(pilot, sent[""])
+            outcome.faults += _reset_in_mid_goal(pilot, sent[""], pilot.rewind if run.rewinds else pilot.reset)
         errands = [pilot.send(name, goal) for name, goal in sent.items()]
+        began = pilot.now
         _finish(pilot, errands)
+        driving += pilot.now - began
         for errand, (name, goal) in zip(errands, goals.items(), strict=True):
             x, y, yaw = _seen_from(goal, pilot.pose(name))
             misses.append(math.hypot(x, y))
@@ -74,19 +76,21 @@ def _navigate(run: Run, pilot: Pilot, outcome: Outcome) -> None:
                 how = "succeeded" if errand.succeeded else "failed" if errand.over else "ran out of time"
                 outcome.faults.append(f"goal {name}{index + 1} {how}, {misses[-1]:.2f} m off")
     outcome.figures += [
-        f"{reached} of {len(misses)} goals in {pilot.now - began:.0f} s",
+        f"{reached} of {len(misses)} goals in {driving:.0f} s",
         f"at worst {max(misses):.2f} m and {math.degrees(max(turns)):.0f}° off",
     ]
 
 
-def _reset_in_mid_goal(pilot: Pilot, goal: Pose) -> list[str]:
+def _reset_in_mid_goal(pilot: Pilot, goal: Pose, reset: Callable[[], None]) -> list[str]:
     """Return the faults: the reset has to end the goal, and leave the robot standing at its start."""
     start, errand = pilot.tracks[""][0][1:3], pilot.send("", goal)
     pilot.let_pass(_BEFORE_A_RESET)
     if errand.over:
         return ["the goal was over before the reset"]
-    pilot.reset()
+    reset()
     _finish(pilot, [errand])
+    if not errand.over:
+        return ["the reset did not end the goal"]
     strayed = math.dist(start, pilot.pose()[:2])
     return [f"the robot drove {strayed:.2f} m after the reset"] if strayed > _ARRIVED else []
 

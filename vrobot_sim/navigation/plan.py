@@ -110,8 +110,9 @@ def make_plan(
         settings = _settings(vehicle, world, own_folder, localization, nav2)
         if nav2:
             allow_for_company(settings, vehicle, [other for other in vehicles if other is not vehicle])
-        override(settings, entries, vehicle.namespace, packages)
         settings["localization_node"] = _localization_node(vehicle, localization, nav2)
+        override(settings, entries, vehicle.namespace, packages)
+        del settings["localization_node"]["use_sim_time"]  # It has to bring SLAM up while time stands still.
         write_settings(settings, vehicle.namespace, own_folder / "params.yaml")
         stacks.append(Stack(vehicle, settings, own_folder))
         if (world.floor.walls or world.map) and vehicle.scanner.height > world.floor.wall_height:
