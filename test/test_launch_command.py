@@ -35,7 +35,8 @@ def test_text_arrives_as_typed_and_the_launch_ends_with_the_node(name, tmp_path,
 
 
 def test_a_mistake_is_named_and_fails_the_launch(ros_env):
-    output = run(*LAUNCH, "world:=rom", status=1, env=ros_env, timeout=200)
+    output = run(*LAUNCH, "world:=rom", "sped:=2", status=1, env=ros_env, timeout=200)
+    assert "ignores sped:=. Did you mean speed:=?" in output
     assert "Did you mean 'room'?" in output
     assert "Traceback" not in output
 

@@ -60,7 +60,7 @@ def _navigate(run: Run, pilot: Pilot, outcome: Outcome) -> None:
         goals = {name: (x, y, math.radians(heading)) for name, (x, y, heading) in zip(run.goals, row, strict=True)}
         sent = {name: _seen_from(origins[name], goal) for name, goal in goals.items()}
         if index == run.reset_during:
-            outcome.faults += _reset_in_mid_goal(pilot, sent[""], pilot.rewind if run.rewinds else pilot.reset)
+            outcome.faults += _reset_in_mid_goal(pilot, sent[""])
         errands = [pilot.send(name, goal) for name, goal in sent.items()]
         began = pilot.now
         _finish(pilot, errands)
@@ -81,13 +81,13 @@ def _navigate(run: Run, pilot: Pilot, outcome: Outcome) -> None:
     ]
 
 
-def _reset_in_mid_goal(pilot: Pilot, goal: Pose, reset: Callable[[], None]) -> list[str]:
+def _reset_in_mid_goal(pilot: Pilot, goal: Pose) -> list[str]:
     """Return the faults: the reset has to end the goal, and leave the robot standing at its start."""
     start, errand = pilot.tracks[""][0][1:3], pilot.send("", goal)
     pilot.let_pass(_BEFORE_A_RESET)
     if errand.over:
         return ["the goal was over before the reset"]
-    reset()
+    pilot.reset()
     _finish(pilot, [errand])
     if not errand.over:
         return ["the reset did not end the goal"]

@@ -114,14 +114,6 @@ class Pilot:
         if not (answer and answer.success):
             raise StackError("/sim/reset did not succeed")
 
-    def rewind(self) -> None:
-        """Reset everything, and the clock too."""
-        from simulation_interfaces.srv import ResetSimulation
-
-        before = self.now
-        self._call(self._node.create_client(ResetSimulation, "/sim/reset_simulation"))
-        self.until(lambda: self.now < before, "the clock going back", 10)
-
     def latest(self, kind: Any, topic: str, qos: Any = 1) -> Any:
         heard: list[Any] = []
         subscription = self._node.create_subscription(kind, topic, heard.append, qos)

@@ -34,8 +34,6 @@ class Run:
     """Several robots, by name."""
     reset_during: int | None = None
     """The index of the goal in the course of which the simulation is reset. That goal is then sent again."""
-    rewinds: bool = False
-    """Whether that reset also sets the clock back."""
     seed: int = 0
     needs: Sequence[str] = ()
 
@@ -107,18 +105,6 @@ RUNS = {
             f"A reset in mid-goal, with {name}", goals=_ROUND_A_RESET, localization=name, rough_range=12, reset_during=1
         )
         for name in ("amcl", "slam", "truth")
-    },
-    **{
-        f"rewind-{name}": Run(
-            f"The same with the clock set back, with {name}",
-            goals=_ROUND_A_RESET,
-            localization=name,
-            rough_range=12,
-            reset_during=1,
-            rewinds=True,
-            needs=["simulation_interfaces"],
-        )
-        for name in ("amcl", "slam")
     },
     "mecanum": Run("The mecanum robot in the flat", "mecanum", goals=_THREE_ROOMS, needs=["nav2_mppi_controller"]),
     "car": Run(

@@ -1,15 +1,14 @@
 """Meshes as files for markers to name. rviz loads a file once, but builds a list of triangles anew in every frame."""
 
-import logging
 from weakref import WeakKeyDictionary
 
 from vrobot_sim.design import mesh_writer
 from vrobot_sim.design.triangles import Triangles
 from vrobot_sim.errors import VrobotError
+from vrobot_sim.sim.checks import logger
 
 _MOST_COLORED_TRIANGLES = 100_000  # Colours need a text format, and the simulation waits while it is written.
 
-_log = logging.getLogger(__name__)
 _fields: WeakKeyDictionary[Triangles, dict[str, object]] = WeakKeyDictionary()
 
 
@@ -19,7 +18,7 @@ def mesh_fields(triangles: Triangles) -> dict[str, object]:
         try:
             _fields[triangles] = _save(triangles)
         except (OSError, VrobotError) as error:
-            _log.warning("The markers show a mesh as a box, because it cannot be saved in the cache: %s", error)
+            logger.warning("The markers show a mesh as a box, because it cannot be saved in the cache: %s", error)
             _fields[triangles] = {}
     return _fields[triangles]
 

@@ -6,11 +6,12 @@ import shutil
 import tempfile
 import weakref
 from collections.abc import Callable, Mapping
+from difflib import get_close_matches
 from functools import partial
 from pathlib import Path
 from typing import Any
 
-from launch.actions import DeclareLaunchArgument, ExecuteProcess, Shutdown
+from launch.actions import DeclareLaunchArgument, ExecuteProcess, LogInfo, OpaqueFunction, Shutdown
 from launch_ros.actions import ComposableNodeContainer, Node
 from launch_ros.descriptions import ComposableNode
 from launch_ros.substitutions import ExecutableInPackage
@@ -51,7 +52,15 @@ Actions = list[Any]
 def arguments(**further: str) -> Actions:
     """Declare the arguments that every launch file has, and further ones. One that is left empty keeps its default."""
     described = _SIMULATOR | _BRIDGE | _SWITCHES | further
-    return [DeclareLaunchArgument(name, default_value="", description=text) for name, text in described.items()]
+    declared = [DeclareLaunchArgument(name, default_value="", description=text) for name, text in described.items()]
+    return [*declared, OpaqueFunction(function=_point_out_misspellings, args=[list(described)])]
+
+
+def _point_out_misspellings(context: Any, names: list[str]) -> Actions:
+    """It is no error, since the name may be an argument of a file that includes this one."""
+    strangers = (name for name in context.launch_configurations if name not in names)
+    guesses = ((name, get_close_matches(name, names, n=1, cutoff=0.8)) for name in strangers)
+    return [LogInfo(msg=f"vrobot ignores {name}:=. Did you mean {meant[0]}:=?") for name, meant in guesses if meant]
 
 
 def simulator(context: Any) -> Actions:

@@ -163,6 +163,11 @@ class _Keeper:
         seconds = base.header.stamp.sec + base.header.stamp.nanosec * 1e-9
         if self._jumps.has_jumped(seconds, *_planar(base)):
             self._logger.info("The robot has been reset, so its localisation starts afresh.")
+            if seconds < self._seconds:
+                self._logger.warning(
+                    "The clock has gone back. A transform from before can now block the tf buffers of Nav2 until that "
+                    "time comes again. If goals fail, launch again, and use /sim/reset, which leaves the clock alone."
+                )
             self._localizer.restart(base, world)
             if self._nav2:
                 self._nav2.restart(self._seconds, seconds)

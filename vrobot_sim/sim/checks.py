@@ -14,6 +14,7 @@ _Thing = TypeVar("_Thing")
 _MOST_IN_A_FAMILY = 1000
 
 logger = logging.getLogger("vrobot")
+logger.propagate = True  # Once `launch` is imported, new loggers keep their records to themselves.
 
 
 def finite(value: float, what: str) -> float:
