@@ -28,6 +28,7 @@ SET_BY_A_ROS_OR_A_BUILD = (
     "ROS_DISTRO",
     "VIRTUAL_ENV",
     "_ROS_WHEELS_",
+    "_VROBOT_",
 )
 
 
