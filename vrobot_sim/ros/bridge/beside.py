@@ -48,22 +48,39 @@ class _FleetRoster:
 
 
 class _Renewal:
-    """Renews each move in simulated time, since no topic keeps up with the timeout of a simulator run flat out."""
+    """Renews each move in simulated time, since no topic keeps up with the timeout of a simulator run flat out.
+
+    For the same reason it stands in for a stop, until the topic has brought that or any other velocity.
+    """
 
     def __init__(self, runner: Runner, bridge: Bridge, timeout: float) -> None:
         self._runner, self._bridge, self._timeout = runner, bridge, timeout
         self._steps = max(int(timeout * runner.simulation.rate / 2), 1)
+        self._moves: dict[str, tuple[float, float]] = {}
+        self._own: Command | None = None
+        runner.witnesses.append(self._witness)
 
     def next_due(self) -> int:
         if not self._bridge.is_driving:
+            self._moves.clear()
             return _NEVER
         return (self._runner.simulation.step_count // self._steps + 1) * self._steps
 
     def observe(self) -> None:
-        for robot, (forward, turn) in self._bridge.velocities().items():
+        moves = self._bridge.velocities()
+        self._moves |= moves
+        for robot in self._moves:
+            forward, turn = moves.get(robot, (0.0, 0.0))
             arguments = {"robot": robot, "forward": forward, "sideways": 0.0, "turn": turn, "timeout": self._timeout}
+            self._own = Command("cmd_vel", arguments)
             with suppress(VrobotError):  # The robot has just gone, or the same move on cmd_vel gets the warning.
-                self._runner.apply(Command("cmd_vel", arguments))
+                self._runner.apply(self._own)
+
+    def _witness(self, command: Command, _outcome: object) -> None:
+        given = command.arguments
+        is_other = command.name == "cmd_vel" and command is not self._own
+        if is_other and self._moves.get(given["robot"]) != (given["forward"], given["turn"]):
+            self._moves.pop(given["robot"], None)
 
     def idle(self, changed: bool) -> None:
         pass
