@@ -45,6 +45,10 @@ class Stream(NamedTuple):
     """If given, it is due at the state's rate divided by this. Else it is due at each stamp, or once if latched."""
 
 
+def absolute_name(name: str) -> str:
+    return f"/{name.removeprefix('/')}"
+
+
 def robot_prefix(rig: Rig) -> str:
     """Return what the relative names of a robot's topics and services start with."""
     return f"{rig.namespace}/" if rig.namespace else ""

@@ -6,7 +6,7 @@ from itertools import chain
 
 from vrobot_sim.errors import BagError, suggest
 from vrobot_sim.messages.inputs import PORT_INPUTS, Input, robot_inputs
-from vrobot_sim.messages.outputs import CLOCK
+from vrobot_sim.messages.outputs import CLOCK, absolute_name
 from vrobot_sim.regression.bags.reading import Bag
 from vrobot_sim.regression.command_log import COMMANDS
 from vrobot_sim.regression.playing import Cue
@@ -19,7 +19,7 @@ _CLOCK_TYPE = "rosgraph_msgs/msg/Clock"
 def find_inputs(bag: Bag, simulation: Simulation, cmd_vel_timeout: float, remaps: Sequence[str]) -> dict[str, Input]:
     """Return the inputs that a bag's topics feed, by the bag's names. A remap is `FROM:=TO`."""
     of_robots = (robot_inputs(rig, cmd_vel_timeout) for rig in simulation._rigs.values())
-    inputs = {_absolute(each.name): each for each in chain(PORT_INPUTS, *of_robots)}
+    inputs = {absolute_name(each.name): each for each in chain(PORT_INPUTS, *of_robots)}
     renamed = dict(_remap(rule, bag, inputs) for rule in remaps)
     # A topic that another is mapped onto gives way, or the two would fight over the robot.
     names = {name: name for name in bag.topics if name in inputs and name not in renamed.values()} | renamed
@@ -53,17 +53,13 @@ def _timed(bag: Bag) -> Iterator[tuple[str, int, bytes]]:
         yield name, elapsed_ns, data
 
 
-def _absolute(name: str) -> str:
-    return f"/{name.strip().removeprefix('/')}"
-
-
 def _remap(rule: str, bag: Bag, inputs: Mapping[str, Input]) -> tuple[str, str]:
     source, separator, target = rule.partition(":=")
     if not separator:
         raise BagError(f"{rule!r} is not a remap. Write FROM:=TO, as in /base/cmd_vel:=/cmd_vel.")
-    if (source := _absolute(source)) not in bag.topics:
+    if (source := absolute_name(source.strip())) not in bag.topics:
         raise BagError(f"{bag.path} has no topic {source}. {suggest(source, bag.topics)}")
-    if (target := _absolute(target)) not in inputs:
+    if (target := absolute_name(target.strip())) not in inputs:
         raise BagError(f"The simulator does not listen to {target}. {suggest(target, inputs)}")
     return source, target
 

@@ -7,9 +7,9 @@ from fnmatch import fnmatchcase
 
 from vrobot_sim.errors import BagError, suggest
 from vrobot_sim.messages.feed import Feed, Messages
-from vrobot_sim.messages.outputs import MARKERS, Topic
+from vrobot_sim.messages.outputs import MARKERS, Topic, absolute_name
 from vrobot_sim.messages.types import encode, message
-from vrobot_sim.regression.bags.writing import BagWriter, absolute_name, creating_bag
+from vrobot_sim.regression.bags.writing import BagWriter, creating_bag
 from vrobot_sim.regression.command_log import COMMANDS, write_entry
 from vrobot_sim.regression.packing import describe_run, pack
 from vrobot_sim.sim.clock import NANOSECONDS, Clock
@@ -33,7 +33,7 @@ class _Choice(dict[Topic, bool]):
         self._images = settings.record_images
 
     def __missing__(self, topic: Topic) -> bool:
-        name = absolute_name(topic)
+        name = absolute_name(topic.name)
         if any(fnmatchcase(name, pattern) for pattern in self._not):
             chosen = False
         elif any(fnmatchcase(name, pattern) for pattern in self._only):
@@ -45,7 +45,7 @@ class _Choice(dict[Topic, bool]):
 
     def check(self, topics: set[Topic]) -> None:
         """A pattern with a wildcard may be meant for a robot that comes later, as long as something is recorded."""
-        names = sorted(map(absolute_name, topics))
+        names = sorted(absolute_name(topic.name) for topic in topics)
         for pattern in (*self._only, *self._not):
             if "*" not in pattern and not any(fnmatchcase(name, pattern) for name in (*names, COMMANDS.name)):
                 raise BagError(f"There is no topic {pattern} to record or to leave out. {suggest(pattern, names)}")

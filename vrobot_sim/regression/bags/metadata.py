@@ -11,8 +11,7 @@ from ruamel.yaml import YAML
 from vrobot_sim.design.saving import save
 from vrobot_sim.messages.outputs import Topic
 from vrobot_sim.regression.bags.mcap_writing import Contents
-
-METADATA_FILE = "metadata.yaml"
+from vrobot_sim.regression.bags.reading_folder import METADATA
 
 _VERSION = 9
 _DISTRIBUTION = "jazzy"
@@ -61,7 +60,7 @@ def write_metadata(folder: Path, files: Mapping[str, Contents]) -> None:
         "custom_data": None,
         "ros_distro": _DISTRIBUTION,
     }
-    save({folder / METADATA_FILE: _dumped({"rosbag2_bagfile_information": information}).encode()})
+    save({folder / METADATA: _dumped({"rosbag2_bagfile_information": information}).encode()})
 
 
 def _extent(start: int, end: int, count: int) -> dict[str, Any]:

@@ -16,6 +16,7 @@ from vrobot_sim.errors import BagError, suggest
 from vrobot_sim.messages.types import Message
 from vrobot_sim.regression.bags import reading_mcap, reading_sqlite
 from vrobot_sim.regression.bags.decoding import Definition, UndefinedError, define, is_stored
+from vrobot_sim.regression.bags.mcap_writing import MAGIC as MCAP_MAGIC
 from vrobot_sim.regression.bags.reading_folder import METADATA, Listing, find_files, read_metadata
 from vrobot_sim.regression.bags.reading_records import Record, Storage, StoredTopic, damaged, in_time_order
 
@@ -122,11 +123,11 @@ class Bag:
             plain, may_be_open = self._unpacked(path), False
             start = _start_of(plain)
         file: Storage
-        if start.startswith(reading_mcap.MAGIC):
+        if start.startswith(MCAP_MAGIC):
             file = reading_mcap.McapFile(plain, path)
         elif start.startswith(reading_sqlite.MAGIC):
             file = reading_sqlite.SqliteFile(plain, path, self._scratch)
-        elif may_be_open and self.unfinished and reading_mcap.MAGIC.startswith(start.rstrip(b"\0")):
+        elif may_be_open and self.unfinished and MCAP_MAGIC.startswith(start.rstrip(b"\0")):
             return  # The recorder had only just made it.
         else:
             known = (cause for magic, cause in _OTHER_FILES.items() if start.startswith(magic))

@@ -24,7 +24,8 @@ from vrobot_sim.regression.bags.mcap_writing import (
     read_record,
     whole_records,
 )
-from vrobot_sim.regression.bags.metadata import METADATA_FILE, write_metadata
+from vrobot_sim.regression.bags.metadata import write_metadata
+from vrobot_sim.regression.bags.reading_folder import METADATA
 from vrobot_sim.regression.bags.writing import locked
 from vrobot_sim.regression.packing import RUN_FOLDER, read_run
 
@@ -53,7 +54,7 @@ def _finish(folder: Path) -> dict[str, Contents] | None:
     if missing := sorted(set(range(max(paths, default=0) + 1)) - paths.keys()):
         raise BagError(f"{folder} lacks the file that ends in _{missing[0]}.mcap. Put it back first.")
     last_chunks = {path: _last_chunk(path) for _, path in sorted(paths.items())}  # all are checked before any changes
-    if (folder / METADATA_FILE).exists() and all(map(_is_closed, last_chunks)):
+    if (folder / METADATA).exists() and all(map(_is_closed, last_chunks)):
         return None
     files = {path.name: _finish_file(path, *chunk) for path, chunk in last_chunks.items() if chunk}
     if not files:

@@ -12,7 +12,7 @@ from typing import BinaryIO
 from mcap import records
 
 from vrobot_sim.errors import BagError, VrobotError
-from vrobot_sim.messages.outputs import Topic
+from vrobot_sim.messages.outputs import Topic, absolute_name
 from vrobot_sim.messages.types import definition
 from vrobot_sim.regression.bags.mcap_writing import Contents, OpenChunk, append_summary, opening, serialised
 from vrobot_sim.regression.bags.metadata import offered_qos, write_metadata
@@ -21,10 +21,6 @@ from vrobot_sim.sim.clock import NANOSECONDS
 from vrobot_sim.sim.settings import Split
 
 _LARGEST_CHUNK = 4 * 2**20
-
-
-def absolute_name(topic: Topic) -> str:
-    return f"/{topic.name.removeprefix('/')}"
 
 
 class BagWriter:
@@ -62,7 +58,7 @@ class BagWriter:
         channel = self._channels[topic] = len(self._channels) + 1
         notes = {"offered_qos_profiles": offered_qos(topic), "topic_type_hash": type_hash}
         schema = self._schemas[topic.type_name]
-        self._declarations += serialised(records.Channel(channel, absolute_name(topic), "cdr", notes, schema))
+        self._declarations += serialised(records.Channel(channel, absolute_name(topic.name), "cdr", notes, schema))
         return channel
 
     def write(self, time_ns: int, messages: Sequence[tuple[Topic, bytes]]) -> None:

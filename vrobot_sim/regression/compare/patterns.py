@@ -8,6 +8,7 @@ from fnmatch import fnmatchcase
 from typing import NamedTuple
 
 from vrobot_sim.errors import VrobotError
+from vrobot_sim.messages.outputs import absolute_name
 from vrobot_sim.regression.compare.fields import Field, Indices
 
 LOG_TIME = "log_time"
@@ -61,7 +62,7 @@ class Pattern:
         return self
 
     def matches_topic(self, name: str) -> bool:
-        name = f"/{name.removeprefix('/')}"
+        name = absolute_name(name)
         return fnmatchcase(name, self.topic) or fnmatchcase(name, f"/{self.topic}")
 
     def matches(self, field: Field) -> Iterator[Match]:

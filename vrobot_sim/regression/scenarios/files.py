@@ -16,12 +16,13 @@ from vrobot_sim.design.model import fold, quote
 from vrobot_sim.design.text import is_xml, read_text
 from vrobot_sim.design.yaml_text import parse_yaml
 from vrobot_sim.errors import VrobotError, suggest
+from vrobot_sim.regression.bags.reading_folder import METADATA
 from vrobot_sim.regression.scenarios.format.spec import ScenarioFile, ScenarioSpec
 
 _ENDINGS = (".yaml", ".yml", ".json")
 _SIGN_OF_A_SCENARIO = re.compile(r"""\b(scenario|expect)["']?\s*:""", re.IGNORECASE)
 _SHAPE = f"A scenario starts with 'vrobot: {FORMAT_VERSION}', and has its keys below 'scenario:'."
-_NOT_SEARCHED = ("metadata.yaml", "pyvenv.cfg", "COLCON_IGNORE")
+_NOT_SEARCHED = (METADATA, "pyvenv.cfg", "COLCON_IGNORE")
 """A folder with one of these is a bag, a virtual environment or a build."""
 
 

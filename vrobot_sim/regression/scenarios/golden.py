@@ -12,6 +12,7 @@ from vrobot_sim.design.text import path_from, read_text
 from vrobot_sim.design.yaml_text import parse_yaml
 from vrobot_sim.errors import VrobotError
 from vrobot_sim.regression.bags.reading import open_bag
+from vrobot_sim.regression.bags.reading_folder import METADATA
 from vrobot_sim.regression.command_log import COMMANDS
 from vrobot_sim.regression.compare import RuleError, Rules, compare_bags
 from vrobot_sim.regression.packing import ROBOT_FILE, RUN_FILE, RUN_FOLDER, WORLD_FILE, read_run
@@ -26,7 +27,6 @@ from vrobot_sim.sim.clock import NANOSECONDS
 GOLDEN = "golden"
 
 _LABELS = ("golden", "this run")
-_METADATA = "metadata.yaml"
 _PACKED = (RUN_FILE, ROBOT_FILE, WORLD_FILE, "robot.description", "map.yaml", "map.png")
 _PACKED_BY_NUMBER = re.compile(r"robot_([1-9][0-9]*|[0-9a-f]{12})\.(yaml|description)|obstacle_[0-9a-f]{12}\.yaml")
 
@@ -59,7 +59,7 @@ def check_golden(scenario: Scenario, path: Path, updating: bool) -> None:
 
 def _strangers(bag: Path) -> Iterator[str]:
     """Yield all in a bag's folder that a recording does not write, and that would be lost with it."""
-    own = {_METADATA, *_message_files(bag)}
+    own = {METADATA, *_message_files(bag)}
     for path in bag.iterdir():
         if path.name == RUN_FOLDER and path.is_dir():
             yield from (f"{RUN_FOLDER}/{each.name}" for each in path.iterdir() if not _is_packed(each))
@@ -75,7 +75,7 @@ def _message_files(bag: Path) -> Iterator[str]:
     """They count from 0, and are named after the folder in which the bag was recorded."""
     stem = BAG
     with suppress(VrobotError, LookupError, TypeError):  # A damaged one is taken for a scenario's.
-        metadata: Any = parse_yaml(read_text(bag / _METADATA), _METADATA)
+        metadata: Any = parse_yaml(read_text(bag / METADATA), METADATA)
         stem = str(metadata["rosbag2_bagfile_information"]["relative_file_paths"][0]).removesuffix("_0.mcap")
     return takewhile(lambda name: os.path.isfile(bag / name), (f"{stem}_{number}.mcap" for number in count()))
 
