@@ -2,7 +2,7 @@
 
 import math
 
-from vrobot_sim.kernels.compiling import helper, kernel
+from vrobot_sim.kernels.compiling import helper, hot_kernel
 from vrobot_sim.kernels.records import Floats, Record, Scene
 
 
@@ -39,7 +39,7 @@ def placed_frame(scene: Scene, body: int, frame: int) -> Record:
     return scene.frames[scene.bodies[body]["first_frame"] + frame]
 
 
-@kernel
+@hot_kernel
 def copy_frame_pose(scene: Scene, body: int, frame: int, out: Floats) -> None:
     pose = placed_frame(scene, body, frame)["pose"]
     for row in range(3):

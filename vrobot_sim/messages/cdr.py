@@ -1,118 +1,115 @@
-"""Serialising a message with one call of `struct`, nearly twice as fast as rosbags does it field by field.
+"""Serialising a message with few calls of `struct`, several times as fast as rosbags does it field by field.
 
-A message is flattened into its values. The lengths of its strings and sequences are its shape, which decides the
-padding, and a stream's shape seldom changes. So the format for each shape is worked out once.
+Each type gets a function that is written for it, as a dataclass gets its methods. It packs all the fields up to the
+next list of messages or strings in one call. Their padding depends on where they start and on the lengths of their
+strings and arrays, which seldom change in a stream, so the format for each such shape is worked out once.
 """
 
 import struct
-from collections.abc import Iterator, Mapping
-from functools import lru_cache
-from operator import attrgetter
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 from rosbags.interfaces import Nodetype
 
-_LITTLE_ENDIAN = b"\0\1\0\0"
+LITTLE_ENDIAN = b"\0\1\0\0"
 _CODES = {"bool": "?", "byte": "B", "char": "B", "float32": "f", "float64": "d"}
 _CODES |= {f"int{bits}": code for bits, code in ((8, "b"), (16, "h"), (32, "i"), (64, "q"))}
 _CODES |= {f"u{name}": code.upper() for name, code in _CODES.items() if name.startswith("int")}
-_COUNT = "I"
-_MOST_VALUES_REMEMBERED = 2000
+_COUNT, _TEXT = "I", "s"
+_MOST_SHAPES_REMEMBERED = 1024
 
-_Shape = tuple[Any, ...]
-
-
-class _Field(NamedTuple):
-    """A number, a string, or many of anything."""
-
-    path: str
-    item: "str | Layout"
-    """The code of a number, `s` for a string, or the layout of a message."""
-    many: bool = False
-    counted: bool = False
-    """Whether its length is written before it."""
+Writer = Callable[[Any, int], bytes]
+"""Takes a value and the number of bytes that come before it, not counting the header."""
 
 
-class Layout:
-    """How one type is written. `definitions` are those of a rosbags type store."""
+class _Value(NamedTuple):
+    """A number, the bytes of a string, or those of an array of numbers."""
 
-    def __init__(self, type_name: str, definitions: Mapping[str, Any]) -> None:
-        self._fields = list(_fields(type_name, "", definitions))
-        # What is counted is fetched twice, to have a place for its count.
-        paths = [field.path for field in self._fields for _ in range(1 + field.counted)]
-        self._fetch = attrgetter(*paths, "__class__")  # with one more, so that there always is a tuple
-        places = {path: place for place, path in enumerate(paths)}
-        self._varying = [(places[each.path], *each[1:]) for each in reversed(self._fields) if each.many or each.counted]
-        self._remembered = lru_cache(maxsize=256)(self._packer)
+    source: str
+    code: str
+    varies: bool = False
 
-    def encode(self, message: object) -> bytes:
-        values, shape = self._flatten(message)
-        packer = self._remembered if len(values) < _MOST_VALUES_REMEMBERED else self._packer
-        return packer(shape).pack(_LITTLE_ENDIAN, *values)
 
-    def _flatten(self, message: object) -> tuple[list[Any], _Shape]:
-        """It goes from the last field to the first, so that what a sequence adds moves no place that is still due."""
-        *values, _ = self._fetch(message)
-        shape: list[Any] = []
-        for place, item, many, counted in self._varying:
-            value = values[place]
-            if not many:
-                text = values[place] = value.encode()
-                values[place - 1] = size = len(text) + 1
-                shape.append(size)
-                continue
-            if counted:
-                values[place - 1] = len(value)
-            if isinstance(item, Layout):
-                flat = [item._flatten(each) for each in value]
-                values[place : place + 1] = [each for inner, _ in flat for each in inner]
-                shape.append(tuple([inner for _, inner in flat]))
-            elif item == "s":
-                texts = [each.encode() for each in value]
-                values[place : place + 1] = [each for text in texts for each in (len(text) + 1, text)]
-                shape.append(tuple([len(text) + 1 for text in texts]))
-            else:
-                values[place] = np.asarray(value, f"<{item}").tobytes()
-                shape.append(len(value))
-        return values, tuple(shape)
+class _List(NamedTuple):
+    source: str
+    write_item: Writer
 
-    def _packer(self, shape: _Shape) -> struct.Struct:
-        codes, offset = ["<4s"], 0
-        for code, alignment, size in self._pieces(shape):
-            padding = -offset % alignment
-            codes.append(f"{padding}x{code}" if padding else code)
+
+class _Packers(dict[tuple[int, ...], Callable[..., bytes]]):
+    """Packs some values, by their shape: the offset within 8 bytes, and then the size of each that varies."""
+
+    def __init__(self, values: Sequence[_Value]) -> None:
+        super().__init__()
+        self._values = values
+
+    def __missing__(self, shape: tuple[int, ...]) -> Callable[..., bytes]:
+        if len(self) > _MOST_SHAPES_REMEMBERED:
+            self.clear()
+        codes, offset, sizes = ["<"], shape[0], iter(shape[1:])
+        for _, code, varies in self._values:
+            width = struct.calcsize(f"<{code}")
+            size = next(sizes) + (code == _TEXT) if varies else width  # struct fills in a string's closing zero
+            padding = -offset % width if size else 0
+            codes.append(f"{padding}x{size}s" if varies else f"{padding}x{code}")
             offset += padding + size
-        return struct.Struct("".join(codes))
-
-    def _pieces(self, shape: _Shape) -> Iterator[tuple[str, int, int]]:
-        """Yield each value's code, alignment and size."""
-        lengths = reversed(shape)
-        for _, item, many, counted in self._fields:
-            if counted:
-                yield _COUNT, 4, 4
-            if isinstance(item, Layout):
-                for inner in next(lengths):
-                    yield from item._pieces(inner)
-            elif item == "s":
-                for size in next(lengths) if many else [next(lengths)]:
-                    yield from [(_COUNT, 4, 4)] if many else []
-                    yield f"{size}s", 1, size
-            elif many:
-                width = struct.calcsize(f"<{item}")
-                size = width * next(lengths)
-                yield f"{size}s", width if size else 1, size
-            else:
-                yield item, (width := struct.calcsize(f"<{item}")), width
+        self[shape] = pack = struct.Struct("".join(codes)).pack
+        return pack
 
 
-def _fields(type_name: str, prefix: str, definitions: Mapping[str, Any]) -> Iterator[_Field]:
-    for name, (node, details) in definitions[type_name][1]:
-        if node == Nodetype.NAME:
-            yield from _fields(details, f"{prefix}{name}.", definitions)
-        elif node == Nodetype.BASE:
-            yield _Field(prefix + name, _CODES.get(details[0], "s"), counted=details[0] == "string")
+def writer(type_name: str, definitions: Mapping[str, Any]) -> Writer:
+    """Return the function that writes one type. `definitions` are those of a rosbags type store."""
+    return _compile(list(_parts("value", (Nodetype.NAME, type_name), definitions)))
+
+
+def _parts(source: str, kind: Any, definitions: Mapping[str, Any]) -> Iterator[_Value | _List]:
+    node, details = kind
+    if node == Nodetype.NAME:
+        for name, inner in definitions[details][1]:
+            yield from _parts(f"{source}.{name}", inner, definitions)
+    elif node == Nodetype.BASE and details[0] == "string":
+        yield _Value(f"{source}.encode()", _TEXT, varies=True)
+    elif node == Nodetype.BASE:
+        yield _Value(source, _CODES[details[0]])
+    else:
+        item, _ = details
+        if node == Nodetype.SEQUENCE:
+            yield _Value(f"len({source})", _COUNT)
+        if item[0] == Nodetype.BASE and (code := _CODES.get(item[1][0])):
+            yield _Value(f"asarray({source}, types[{code!r}]).tobytes()", code, varies=True)
         else:
-            (item_node, item), _ = details
-            kind = Layout(item, definitions) if item_node == Nodetype.NAME else _CODES.get(item[0], "s")
-            yield _Field(prefix + name, kind, many=True, counted=node == Nodetype.SEQUENCE)
+            yield _List(source, _compile(list(_parts("value", item, definitions))))
+
+
+def _compile(parts: Sequence[_Value | _List]) -> Writer:
+    names: dict[str, Any] = {"asarray": np.asarray, "types": {code: np.dtype(f"<{code}") for code in _CODES.values()}}
+    lines, pending = ["def write(value, offset):", "data = b''"], []
+    for number, part in enumerate([*parts, None]):
+        if isinstance(part, _Value):
+            pending.append(part)
+            continue
+        if pending:
+            statements, names[f"packers{number}"] = _packing(pending, f"packers{number}")
+            lines, pending = lines + statements, []
+        if part:
+            names[f"write{number}"] = part.write_item
+            lines += ["data = bytearray(data)", f"for item in {part.source}:"]
+            lines += [f"    data += write{number}(item, offset + len(data))", "data = bytes(data)"]
+    exec("\n    ".join([*lines, "return data"]), names)
+    write: Writer = names["write"]
+    return write
+
+
+def _packing(values: Sequence[_Value], packers: str) -> tuple[list[str], _Packers]:
+    """Return the statements that add values to `data`, and the packers that they call by the given name."""
+    statements, shape, packed = [], ["(offset + len(data)) & 7"], []
+    for number, value in enumerate(values):
+        if not value.varies:
+            packed.append(value)
+            continue
+        statements.append(f"bytes{number} = {value.source}")
+        shape.append(f"len(bytes{number})")
+        packed += [_Value(f"len(bytes{number}) + 1", _COUNT)] if value.code == _TEXT else []
+        packed.append(value._replace(source=f"bytes{number}"))
+    call = f"data += {packers}[{', '.join(shape)},]({', '.join(value.source for value in packed)})"
+    return [*statements, call], _Packers(packed)

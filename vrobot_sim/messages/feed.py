@@ -57,11 +57,11 @@ class Feed:
         self._sensors = [(Schedule(self._clock, rate), group) for rate, group in by_rate.items()]
         return True
 
-    def latched(self) -> Messages:
+    def latched(self, wanted: Wanted = lambda _: True) -> Messages:
         """Make the messages that go out once for each robot, for those that are new since the last call."""
         known, self._introduced = self._introduced, set(self._robots)
         streams = [stream for rig, outputs in self._robots.items() if rig not in known for stream in outputs.streams]
-        return self._messages(streams, [], lambda topic: topic.latched)
+        return self._messages(streams, [], lambda topic: topic.latched and wanted(topic))
 
     def next_due(self) -> int:
         return min(schedule.next_after(self._clock.steps) for schedule, _ in self._sensors)

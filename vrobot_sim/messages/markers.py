@@ -13,7 +13,7 @@ from vrobot_sim.kernels import records
 from vrobot_sim.kernels.records import Record
 from vrobot_sim.messages.map_blocks import wall_blocks
 from vrobot_sim.messages.mesh_resources import mesh_fields
-from vrobot_sim.messages.types import Message, Stamp, message
+from vrobot_sim.messages.types import Message, Stamp, message, message_class
 from vrobot_sim.sim.body import Body
 from vrobot_sim.sim.fixtures import MapFixture
 from vrobot_sim.sim.rotations import quaternion_of
@@ -54,7 +54,7 @@ def _look(solid: Record, triangles: Triangles | None = None) -> _Look:
 
 @lru_cache(maxsize=1)
 def _map_looks(occupancy: Occupancy, height: float, color: tuple[int, ...]) -> list[_Look]:
-    point, pose = type(message(_POINT)), _upright(*occupancy.origin, z=height / 2)
+    point, pose = message_class(_POINT), _upright(*occupancy.origin, z=height / 2)
     return [
         _Look(_CUBE_LIST, [*size, height], list(color), pose, {"points": [point(x, y, 0.0) for x, y in at.tolist()]})
         for size, at in wall_blocks(occupancy).items()

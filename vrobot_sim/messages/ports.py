@@ -4,7 +4,7 @@ import re
 from functools import lru_cache
 
 from vrobot_sim.messages.state import Filler
-from vrobot_sim.messages.types import Message, Stamp, message
+from vrobot_sim.messages.types import Message, Stamp, message, message_class
 from vrobot_sim.sim.board import Board, Boards
 from vrobot_sim.sim.ports import Port
 
@@ -21,8 +21,7 @@ def ports_filler(boards: Boards, stamp: Stamp) -> Filler:
 def _board_state(board: Board) -> Message:
     used = [name for name, port in board._ports.items() if port.connections or port.changes]
     ports = [board._ports[name] for name in sorted(used, key=_family_and_number)]
-    return message(
-        "vrobot_msgs/msg/BoardState",
+    return message_class("vrobot_msgs/msg/BoardState")(
         number=board.number,
         changes=sum(port.changes for port in ports),
         ports=[_port_state(port) for port in ports],
@@ -36,15 +35,15 @@ def _family_and_number(name: str) -> tuple[str, int]:
 
 
 def _port_state(port: Port) -> Message:
-    return message(
-        "vrobot_msgs/msg/PortState",
+    signal = port.signal
+    return message_class("vrobot_msgs/msg/PortState")(
         name=port.name,
         wired=port.connections > 0,
         changes=port.changes,
-        signal=_SIGNALS[port.signal.kind],
-        servo_position=port.signal.servo_position or 0.0,
+        signal=_SIGNALS[signal.kind],
+        servo_position=signal.servo_position or 0.0,
         servo_speed=port.servo_speed,
-        duty=port.signal.duty,
+        duty=signal.duty,
         digital=bool(port.read("digital")),
         adc=port.read("adc"),
         ping=port.read("ping"),

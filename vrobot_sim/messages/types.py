@@ -8,7 +8,7 @@ from rosbags.interfaces import Nodetype
 from rosbags.typesys import Stores, get_types_from_msg, get_typestore
 from rosbags.typesys.store import Typestore
 
-from vrobot_sim.messages.cdr import Layout
+from vrobot_sim.messages.cdr import LITTLE_ENDIAN, Writer, writer
 from vrobot_sim.paths import share_dir
 from vrobot_sim.sim.clock import NANOSECONDS
 
@@ -39,6 +39,11 @@ def message(type_name: str, /, **fields: Any) -> Message:
     return store.types[type_name](**fields)
 
 
+def message_class(type_name: str) -> Any:
+    """Return a type's class, which takes every field and is quicker than `message`."""
+    return _store().types[type_name]
+
+
 def _blank(kind: Any) -> Any:
     node, details = kind
     if node == Nodetype.NAME:
@@ -54,12 +59,12 @@ def _blank(kind: Any) -> Any:
 
 def encode(filled: Message) -> bytes:
     """Return a message as CDR."""
-    return _layout(filled.__msgtype__).encode(filled)
+    return LITTLE_ENDIAN + _writer(filled.__msgtype__)(filled, 0)
 
 
 @cache
-def _layout(type_name: str) -> Layout:
-    return Layout(type_name, _store().fielddefs)
+def _writer(type_name: str) -> Writer:
+    return writer(type_name, _store().fielddefs)
 
 
 def definition(type_name: str) -> tuple[str, str]:

@@ -1,12 +1,12 @@
 """Recording a run: every message when it is due, and every command with its step."""
 
 import time
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from fnmatch import fnmatchcase
 
 from vrobot_sim.errors import BagError, suggest
-from vrobot_sim.messages.feed import Feed, Messages
+from vrobot_sim.messages.feed import Feed
 from vrobot_sim.messages.outputs import MARKERS, Topic, absolute_name
 from vrobot_sim.messages.types import encode, message
 from vrobot_sim.regression.bags.writing import BagWriter, creating_bag
@@ -61,7 +61,7 @@ class _Recorder:
         self._clock = Clock(runner.simulation.rate)
         self._saved_at = time.monotonic()
         self._whole_world_at, self._marker_messages = 0, 0
-        self._write(feed.latched())
+        self._write(feed.latched(self._is_wanted))
 
     def next_due(self) -> int:
         self._save_if_time()
@@ -81,12 +81,12 @@ class _Recorder:
         self._bag.attach(files)
         messages = [(COMMANDS, encode(message(COMMANDS.type_name, data=line)))]
         self._feed.follow_fleet()
-        self._write(iter([*messages, *self._feed.latched()]))
+        self._write([*messages, *self._feed.latched(self._is_wanted)])
 
-    def _write(self, messages: Messages) -> None:
+    def _write(self, messages: Iterable[tuple[Topic, bytes]]) -> None:
         self._clock.steps = self._runner.steps_taken
-        kept = [(topic, data) for topic, data in messages if topic is COMMANDS or self._is_wanted(topic)]
-        self._marker_messages += any(topic is MARKERS for topic, _ in kept)
+        kept = list(messages)
+        self._marker_messages += MARKERS in [topic for topic, _ in kept]
         self._bag.write(self._clock.time_ns, kept)
 
     def _save_if_time(self) -> None:

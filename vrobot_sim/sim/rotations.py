@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 def quaternion_of(rotation: Sequence[Sequence[float]]) -> tuple[float, float, float, float]:
     """Return the w, x, y and z of a matrix's top left 3x3, with w not negative."""
-    (xx, xy, xz, *_), (yx, yy, yz, *_), (zx, zy, zz, *_), *_ = rotation
+    (xx, xy, xz), (yx, yy, yz), (zx, zy, zz) = rotation[0][:3], rotation[1][:3], rotation[2][:3]
     # Each row is the quaternion times four of one of its parts. That of the largest part is the most exact.
     rows = (
         (1 + xx + yy + zz, zy - yz, xz - zx, yx - xy),

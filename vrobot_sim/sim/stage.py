@@ -20,6 +20,7 @@ from vrobot_sim.sim.scenery import Scenery
 from vrobot_sim.sim.trees import Forest, mesh_tree
 
 _BEAMS_TOGETHER = 128
+_IDENTITY = np.eye(4)
 _SPARE_CORNERS = np.zeros(records.SPARE_CORNERS, records.CORNER)
 _SEARCH_STEP = 0.05
 _SEARCH_RINGS = 100
@@ -109,7 +110,7 @@ class Stage:
         refile_bodies(self.scene.grid, self.scene.cells, self.scene.bodies, body.index, body.index + 1)
 
     def frame_pose(self, body: Body, frame: int) -> Transform:
-        world_from_frame = np.eye(4)
+        world_from_frame = _IDENTITY.copy()
         copy_frame_pose(self.scene, body.index, frame, world_from_frame)
         return world_from_frame
 

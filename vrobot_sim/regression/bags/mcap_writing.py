@@ -7,7 +7,7 @@ summary here is made by reading the file back, at the end of a recording just as
 import os
 import struct
 import zlib
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from io import BytesIO
@@ -28,6 +28,7 @@ MESSAGE_HEAD = struct.Struct("<BQHIQQ")
 _CHUNK_HEAD = struct.Struct("<QQQII")
 _INDEX_HEAD = struct.Struct("<BQHI")
 _INDEX_ENTRY_SIZE = 16
+_MESSAGE = int(Opcode.MESSAGE)
 _MESSAGE_FIELDS_SIZE = MESSAGE_HEAD.size - RECORD_HEAD.size
 
 Indexes = Mapping[int, Sequence[int]]
@@ -59,13 +60,15 @@ class OpenChunk:
     def __init__(self, time_ns: int) -> None:
         self.start = self._end = time_ns
         self.content = bytearray()
-        self._indexes: dict[int, list[int]] = {}
+        self._indexes: dict[int, list[int]] = defaultdict(list)
 
-    def add(self, channel: int, time_ns: int, data: bytes) -> None:
-        content, self._end = self.content, time_ns
-        self._indexes.setdefault(channel, []).extend((time_ns, len(content)))
-        content += MESSAGE_HEAD.pack(Opcode.MESSAGE, _MESSAGE_FIELDS_SIZE + len(data), channel, 0, time_ns, time_ns)
-        content += data
+    def add(self, time_ns: int, messages: Iterable[tuple[int, bytes]]) -> None:
+        """Add the messages of one instant, each with its channel."""
+        content, indexes, self._end = self.content, self._indexes, time_ns
+        for channel, data in messages:
+            indexes[channel] += time_ns, len(content)
+            content += MESSAGE_HEAD.pack(_MESSAGE, _MESSAGE_FIELDS_SIZE + len(data), channel, 0, time_ns, time_ns)
+            content += data
 
     def closed(self, compression: str) -> bytes:
         content = self.content

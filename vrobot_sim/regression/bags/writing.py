@@ -68,8 +68,7 @@ class BagWriter:
         if time_ns > self._time_ns:
             self._move_on(time_ns)
         chunk = self._chunk = self._chunk or OpenChunk(time_ns)
-        for topic, data in messages:
-            chunk.add(self._channels.get(topic) or self.declare(topic), time_ns, data)
+        chunk.add(time_ns, [(self._channels.get(topic) or self.declare(topic), data) for topic, data in messages])
 
     def save(self) -> None:
         """Hand all that has been written to the system, which keeps it if this process is killed."""

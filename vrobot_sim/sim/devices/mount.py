@@ -92,7 +92,7 @@ class Mount:
         length = math.hypot(*direction)
         if len(direction) != 3 or not 0 < length < math.inf:
             raise CommandError(f"A ray's direction must be three finite numbers, not all 0, and not {direction!r}.")
-        x, y, z = (float(part) / length for part in direction)
+        x, y, z = float(direction[0]) / length, float(direction[1]) / length, float(direction[2]) / length
         return self._nearest((RAY, (x, y, z), finite(max_range, "max_range") + _ROUNDING), max_range)
 
     def cast_cone(self, max_range: float, angle: float) -> RangeReading:
@@ -117,8 +117,9 @@ class Mount:
         self._noise_key = self._context.noise_key(self._rig.name, self._spec.name)
 
     def _blur(self, vector: Sequence[float], deviation: float, first_channel: int = 0) -> Triple:
-        x, y, z = (part + self.noise(deviation, channel) for channel, part in enumerate(vector, first_channel))
-        return x, y, z
+        x, y, z = vector
+        noise, channel = self.noise, first_channel
+        return x + noise(deviation, channel), y + noise(deviation, channel + 1), z + noise(deviation, channel + 2)
 
     def _nearest(self, probe: Probe, max_range: float) -> RangeReading:
         if not (touches := self._touches(probe, EVERYTHING)):
