@@ -1,6 +1,5 @@
 """The `vrobot` command. Each subcommand is a file, which imports what is heavy only when it runs."""
 
-import sys
 from typing import Annotated
 
 import typer
@@ -19,9 +18,7 @@ from vrobot_sim.cli.scenarios import test
 from vrobot_sim.cli.snapshot import snapshot
 from vrobot_sim.cli.teleop import teleop
 from vrobot_sim.cli.topics import topics
-from vrobot_sim.errors import VrobotError
-
-_BAD_INPUT = 2
+from vrobot_sim.program import as_program
 
 app = typer.Typer(
     no_args_is_help=True,
@@ -53,8 +50,5 @@ def _options(
 
 
 def main() -> None:
-    try:
+    with as_program():
         app(prog_name="vrobot")
-    except VrobotError as error:
-        print(error, file=sys.stderr)
-        sys.exit(_BAD_INPUT)

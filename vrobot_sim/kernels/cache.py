@@ -61,9 +61,10 @@ class KernelCache(FunctionCache):  # type: ignore[misc]
     _impl_class = _Storage
 
     def load_overload(self, signature: Any, target_context: Any) -> Any:
+        """numba would first import all that it can compile, which takes half a second and is no use to loading."""
         compiled = None
         try:
-            compiled = super().load_overload(signature, target_context)
+            compiled = self._load_overload(signature, target_context)
         except Exception:  # noqa: BLE001 - unpickling a damaged file can raise anything
             with suppress(OSError):
                 self.flush()

@@ -6,10 +6,8 @@ from contextlib import ExitStack
 from functools import partial
 from queue import SimpleQueue
 
-from vrobot_sim.errors import VrobotError
+from vrobot_sim.program import as_program
 from vrobot_sim.ros.runtime import activate
-
-_BAD_INPUT = 2
 
 
 def _run() -> None:
@@ -41,13 +39,8 @@ def _run() -> None:
 
 
 def main() -> None:
-    try:
+    with as_program():
         _run()
-    except VrobotError as error:
-        print(error, file=sys.stderr)
-        sys.exit(_BAD_INPUT)
-    except KeyboardInterrupt:
-        pass
 
 
 if __name__ == "__main__":

@@ -13,12 +13,12 @@ from pathlib import Path
 from vrobot_sim.errors import VrobotError, suggest
 from vrobot_sim.navigation.packages import Packages
 from vrobot_sim.navigation.plan import make_plan, parse_localization
+from vrobot_sim.program import as_program
 from vrobot_sim.sim.checks import logger
 from vrobot_sim.sim.settings import RunSettings
 from vrobot_sim.sim.startup import prepare_runner
 
 _USAGE = "Usage: fit_navigation nav2|slam FOLDER [robot:=ROBOT] [world:=WORLD] [localization:=amcl] [params_file:=FILE]"
-_BAD_INPUT = 2
 
 
 def _arguments(words: Sequence[str]) -> dict[str, str]:
@@ -59,13 +59,8 @@ def _run(words: Sequence[str]) -> None:
 
 
 def main() -> None:
-    try:
+    with as_program():
         _run(sys.argv[1:])
-    except VrobotError as error:
-        print(error, file=sys.stderr)
-        sys.exit(_BAD_INPUT)
-    except KeyboardInterrupt:
-        pass
 
 
 if __name__ == "__main__":

@@ -2,10 +2,8 @@
 
 import sys
 
-from vrobot_sim.errors import VrobotError
+from vrobot_sim.program import as_program
 from vrobot_sim.ros.runtime import activate
-
-_BAD_INPUT = 2
 
 
 def _run() -> None:
@@ -16,13 +14,8 @@ def _run() -> None:
 
 
 def main() -> None:
-    try:
+    with as_program():
         _run()
-    except VrobotError as error:
-        print(error, file=sys.stderr)
-        sys.exit(_BAD_INPUT)
-    except KeyboardInterrupt:
-        pass
 
 
 if __name__ == "__main__":

@@ -1,0 +1,27 @@
+"""What each of vrobot's executables does around its own work."""
+
+import gc
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from vrobot_sim.errors import VrobotError
+
+_BAD_INPUT = 2
+_OBJECTS_BETWEEN_COLLECTIONS = 100_000
+"""Starting makes half a million objects that stay. At Python's own 700, looking them over takes a sixth of its time."""
+
+
+@contextmanager
+def as_program() -> Iterator[None]:
+    """Start and end quickly, and let bad input end the process with its message and status 2."""
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+    try:
+        yield
+    except VrobotError as error:
+        print(error, file=sys.stderr)
+        sys.exit(_BAD_INPUT)
+    except KeyboardInterrupt:
+        pass
+    finally:
+        gc.freeze()  # Python would look through every object once more on its way out.
