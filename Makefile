@@ -31,7 +31,7 @@ setup:
 
 test:
 	$(setup) $(ros) test
-	$(bin)/pytest --quiet --numprocesses auto --maxprocesses 8 --dist loadfile $(ARGS)
+	$(bin)/pytest --quiet --numprocesses auto --maxprocesses 8 --dist loadfile --no-loadscope-reorder $(ARGS)
 
 check:
 	$(setup) dev

@@ -32,7 +32,7 @@ TEST = [
     "psutil",
     "pytest>=7",
     "pytest-timeout",
-    "pytest-xdist",
+    "pytest-xdist>=3.8",
     "scipy",
     "shapely>=2",
     "yourdfpy",

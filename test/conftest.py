@@ -27,6 +27,9 @@ def pytest_collection_modifyitems(items):
     for item in items:
         if {"ros_env", "module_ros_env"} & set(getattr(item, "fixturenames", ())):
             item.add_marker("ros")
+    # Files with ROS tests take longest, so they go first and the short ones fill the gaps at the end.
+    slow_files = {item.path for item in items if item.get_closest_marker("ros")}
+    items.sort(key=lambda item: item.path not in slow_files)
 
 
 @pytest.fixture

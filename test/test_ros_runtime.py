@@ -74,8 +74,18 @@ def shell(wheels, ros_env, tmp_path):
 
 
 def damage_the_build(shell):
-    (library,) = Path(shell["VROBOT_CACHE"]).glob("ros/vrobot_msgs-*/lib/libvrobot_msgs__rosidl_generator_c.so")
+    (library,) = Path(shell["VROBOT_CACHE"]).glob("ros/tf2_msgs-*/lib/libtf2_msgs__rosidl_generator_c.so")
     library.write_bytes(b"")
+
+
+@pytest.fixture
+def clone(tmp_path):
+    """A copy of the project with one message, since each takes a second or two to build."""
+    copy = copy_project(tmp_path / "clone")
+    for interface in [*copy.glob("vrobot_msgs/msg/*"), *copy.glob("vrobot_msgs/srv/*")]:
+        if interface.name != "Servo.msg":
+            interface.unlink()
+    return copy
 
 
 def test_importing_the_runtime_loads_nothing_heavy():
@@ -128,10 +138,8 @@ def test_a_damaged_and_then_cut_off_build_is_redone_once_by_concurrent_processes
     assert sum(output.count("Building") for output in outputs) == 1
 
 
-def test_a_new_service_is_built_and_a_broken_one_is_named(shell, tmp_path):
-    clone = copy_project(tmp_path / "clone")
+def test_a_new_service_is_built_and_a_broken_one_is_named(shell, clone):
     service = clone / "vrobot_msgs" / "srv" / "Probe.srv"
-    service.parent.mkdir(exist_ok=True)
     service.write_text("float64 Not A Field\n---\n")
     output = python(ACTIVATE, shell, status=1, cwd=clone)
     assert "RosError: vrobot_msgs did not build" in output
@@ -179,7 +187,7 @@ def test_without_any_ros_the_error_names_the_way_out(machine, advice, tmp_path):
     assert "--no-ros" in error
 
 
-def test_a_sourced_ros_is_used_alone_and_gets_the_interfaces_built(shell, wheels, tmp_path):
+def test_a_sourced_ros_is_used_alone_and_gets_the_interfaces_built(shell, wheels, clone, tmp_path):
     """The sourced ROS 2 is a second copy of the real one, so the wheels in this Python compete with it."""
     ros = tmp_path / "opt_ros"
     for wheel in importlib.metadata.distributions():
@@ -198,8 +206,8 @@ def test_a_sourced_ros_is_used_alone_and_gets_the_interfaces_built(shell, wheels
     }
     list_libraries = "print(open('/proc/self/maps').read())"
     for loaded in (
-        python(ACTIVATE + ROUND_TRIP + list_libraries, sourced),
-        run(*VROBOT, "exec", "python", "-c", ROUND_TRIP + list_libraries, env=sourced, cwd=ROOT),
+        python(ACTIVATE + ROUND_TRIP + list_libraries, sourced, cwd=clone),
+        run(*VROBOT, "exec", "python", "-c", ROUND_TRIP + list_libraries, env=sourced, cwd=clone),
     ):
         assert RECEIVED in loaded
         assert f"{ros}/lib/librcl.so" in loaded
