@@ -21,9 +21,8 @@ from vrobot_sim.design.robot import RobotSpec
 from vrobot_sim.design.stored_meshes import store
 from vrobot_sim.design.text import path_from
 from vrobot_sim.design.world import WorldSpec
+from vrobot_sim.design.yaml_style import is_inline
 
-_LONGEST_INLINE = 110
-_ALWAYS_BLOCK = 3  # the file, its sections and their lists
 _TEXT = "tag:yaml.org,2002:str"
 _BARE = frozenset(f"tag:yaml.org,2002:{kind}" for kind in ("int", "float", "bool"))
 
@@ -144,8 +143,7 @@ def _styled(value: Any, depth: int) -> Any:
         node = CommentedSeq(_styled(item, depth + 1) for item in value)
     else:
         return value
-    is_row = isinstance(value, list) and not any(isinstance(item, dict | list) for item in value)
-    if is_row or (depth >= _ALWAYS_BLOCK and len(str(value).replace("'", "")) + 2 * depth <= _LONGEST_INLINE):
+    if is_inline(value, depth):
         node.fa.set_flow_style()
     return node
 
