@@ -6,16 +6,17 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from vrobot_sim.design.device import RangingSpec
 from vrobot_sim.design.drives import ServoSpec
 from vrobot_sim.design.files import Design
-from vrobot_sim.design.joints import MovingJoint, PrismaticJoint
+from vrobot_sim.design.joint_hints import is_moved, joints_without_drive, narrow_calibrations, wheels_off_the_floor
+from vrobot_sim.design.joints import PrismaticJoint
 from vrobot_sim.design.mesh_scales import keyed_shapes, obstacle_scales, part_scales
 from vrobot_sim.design.mistakes import Mistake
 from vrobot_sim.design.model import KeyPath, Model
-from vrobot_sim.design.parts import Part
 from vrobot_sim.design.rewriting import changed
 from vrobot_sim.design.robot import RobotSpec
 from vrobot_sim.design.routes import crossings, width_of
 from vrobot_sim.design.tree import Tree
 from vrobot_sim.design.units import ACCELERATION, LENGTH, SPEED, TURN_ACCELERATION, Dimension
+from vrobot_sim.design.wiring_hints import ports_used_twice, wheels_at_odds
 from vrobot_sim.design.world import WorldSpec
 
 _Found = Iterator[tuple[str, KeyPath]]
@@ -128,13 +129,9 @@ def _tiny(sizes: Mapping[KeyPath, float]) -> _Found:
         yield f"this measures only {LENGTH.show(size)}{others}. {advice}", tiny[0]
 
 
-def _is_moved(part: Part) -> bool:
-    return bool(part.drive or (isinstance(part.joint, MovingJoint) and part.joint.mimic))
-
-
 def _wheels_without_drive(robot: RobotSpec) -> _Found:
     wheels = [index for index, part in enumerate(robot.tree.parts) if part.wheel is not None]
-    if wheels and not any(_is_moved(robot.tree.parts[index]) for index in wheels):
+    if wheels and not any(is_moved(robot.tree.parts[index]) for index in wheels):
         advice = "Give each its own, such as drive: {type: continuous_servo, port: D0}."
         yield f"no wheel has a drive, so neither ports nor cmd_vel can move the robot. {advice}", ("parts", wheels[0])
 
@@ -182,7 +179,12 @@ _ROBOT_RULES: Sequence[Callable[[RobotSpec], _Found]] = (
     _wheels_without_drive,
     _both_sides_on_one_port,
     _driven_wheels_on_one_side,
+    wheels_at_odds,
+    wheels_off_the_floor,
+    joints_without_drive,
     _slide_without_calibration,
+    narrow_calibrations,
+    ports_used_twice,
 )
 _WORLD_RULES: Sequence[Callable[[WorldSpec], _Found]] = (
     _world_in_metres,
