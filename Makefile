@@ -1,6 +1,6 @@
 # make run     run the rover; ARGS="..." goes to `vrobot run`
 # make test    run the tests; ARGS="..." goes to pytest
-# make check   lint, and check types and imports
+# make check   lint, and check types and imports, of the page too
 # make bench   run the benchmarks; ARGS="..." goes to them
 # make setup   only install
 # Each first installs what it needs into .venv/, which is made with PYTHON.
@@ -25,7 +25,7 @@ run:
 	if $(has_ros); then exec $(bin)/vrobot run $(ARGS); else $(no_ros); exec $(bin)/vrobot run --no-ros $(ARGS); fi
 
 setup:
-	$(setup) $(ros) dev
+	$(setup) $(ros) dev test
 	if $(has_ros); then $(bin)/vrobot exec true; else $(no_ros); fi
 	echo "Ready. Next: make run, or source $(bin)/activate for the vrobot command."
 
@@ -39,6 +39,7 @@ check:
 	$(bin)/ruff format --check --quiet
 	$(bin)/mypy
 	$(bin)/lint-imports --no-logo
+	$(bin)/python web/build.py run check
 
 bench:
 	$(setup) $(ros) bench

@@ -8,6 +8,7 @@
   <license file="LICENSE">Apache-2.0</license>
 
   <buildtool_depend>python3-setuptools</buildtool_depend>
+  <buildtool_depend>npm</buildtool_depend>
 
   <exec_depend>action_msgs</exec_depend>
   <exec_depend>ament_index_python</exec_depend>
@@ -31,6 +32,7 @@
   <exec_depend>xacro</exec_depend>
 
   <exec_depend>mcap-ros2-support</exec_depend> <!-- the key that brings mcap, lz4 and zstandard -->
+  <exec_depend>python3-aiohttp</exec_depend>
   <exec_depend>python3-collada</exec_depend>
   <exec_depend>python3-numba</exec_depend>
   <exec_depend>python3-numpy</exec_depend>
@@ -49,12 +51,14 @@
   <test_depend>python3-gymnasium-pip</test_depend>
   <test_depend>python3-hypothesis</test_depend>
   <test_depend>python3-jsonschema</test_depend>
+  <test_depend>python3-opencv</test_depend>
   <test_depend>python3-pexpect</test_depend>
   <test_depend>python3-pytest</test_depend>
   <test_depend>python3-pytest-timeout</test_depend>
   <test_depend>python3-pytest-xdist</test_depend>
   <test_depend>python3-scipy</test_depend>
   <test_depend>python3-shapely</test_depend>
+  <test_depend>python3-websockets</test_depend>
   <test_depend>python3-yourdfpy-pip</test_depend>
 
   <export>

@@ -61,7 +61,9 @@ def plain_environment(**changes):
 
 def copy_project(destination):
     """Copy what a clone would hold, edits included, and return the copy."""
-    made_by_tools = shutil.ignore_patterns(".git", ".venv*", ".*_cache", ".hypothesis", "__pycache__", "*.egg-info")
+    made_by_tools = shutil.ignore_patterns(
+        ".git", ".venv*", ".*_cache", ".hypothesis", "__pycache__", "*.egg-info", "node_modules", "bundle"
+    )
 
     def ignore(folder, names):
         return made_by_tools(folder, names) | ({"build", "dist", "install", "log"} if Path(folder) == ROOT else set())

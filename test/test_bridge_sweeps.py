@@ -11,11 +11,11 @@ from vrobot_sim.errors import CommandError, VrobotError
 from vrobot_sim.ros.bridge import sweeps as sweeps_module
 from vrobot_sim.ros.bridge.lines import read_request
 from vrobot_sim.ros.bridge.positions import Repeater
-from vrobot_sim.ros.bridge.server import listen
-from vrobot_sim.ros.bridge.settings import BridgeSettings, Port
+from vrobot_sim.ros.bridge.settings import BridgeSettings
 from vrobot_sim.ros.bridge.sweeps import Position, Sweeps
 from vrobot_sim.ros.tf_buffer import SECOND
 from vrobot_sim.sim.checks import Warnings
+from vrobot_sim.sockets import Port, listen
 
 INF, NAN = math.inf, math.nan
 
@@ -160,12 +160,12 @@ def test_settings_are_read_as_people_and_yaml_write_them():
 def test_only_the_default_port_gives_way_when_it_is_busy():
     with socket.create_server(("127.0.0.1", 0)) as other:
         busy = other.getsockname()[1]
-        with listen("127.0.0.1", BridgeSettings().port._replace(number=busy)) as listener:
+        with listen("127.0.0.1", BridgeSettings().port._replace(number=busy), "It") as listener:
             assert listener.getsockname()[1] != busy
         with pytest.raises(VrobotError, match=f"port {busy}: Address already in use. Give it another"):
-            listen("127.0.0.1", BridgeSettings.parse(port=busy).port)
+            listen("127.0.0.1", BridgeSettings.parse(port=busy).port, "It")
     with pytest.raises(VrobotError, match="it is no address"):
-        listen("a..b", Port(0))
+        listen("a..b", Port(0), "It")
 
 
 @pytest.mark.parametrize(

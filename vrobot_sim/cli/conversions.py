@@ -1,14 +1,11 @@
 """Works out the files that `vrobot convert` writes."""
 
 import os
-import re
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
-from vrobot_sim.cli.gazebo_tags import add_gazebo_tags
-from vrobot_sim.design import mesh_writer
 from vrobot_sim.design.design_writer import DesignCopy
 from vrobot_sim.design.explain import Document
 from vrobot_sim.design.files import Design, read_design
@@ -18,11 +15,10 @@ from vrobot_sim.design.maps import METRES
 from vrobot_sim.design.mistakes import FileError
 from vrobot_sim.design.model import InvalidValueError
 from vrobot_sim.design.saving import save
-from vrobot_sim.design.shapes import Mesh
 from vrobot_sim.design.units import Quantity
 from vrobot_sim.design.urdf.options import UrdfOptions
-from vrobot_sim.design.urdf_writer import urdf_text, urdf_tree
 from vrobot_sim.errors import VrobotError
+from vrobot_sim.export.urdf import urdf_files
 from vrobot_sim.sim.devices import device_specs
 from vrobot_sim.sim.lineup import read_used
 
@@ -139,27 +135,4 @@ def _metres(given: str | None, flag: str) -> float | None:
 def _to_urdf(design: Design, target: Path) -> Conversion:
     if design.robot is None:
         raise design.error("there is no robot in it to make a URDF of.")
-    folder, names = f"{_safe(target.stem)}_meshes", dict[bytes, str]()
-
-    def place(mesh: Mesh | Path) -> str:
-        if isinstance(mesh, Path):
-            content, stem, ending = mesh.read_bytes(), mesh.stem, mesh.suffix.lower()
-        else:
-            content, stem = mesh_writer.file_content(mesh.triangles), Path(mesh.file.name).stem
-            ending = mesh_writer.ending(mesh.triangles)
-        name, number = f"{_safe(stem)}{ending}", 1
-        while name.lower() in map(str.lower, names.values()):
-            name = f"{_safe(stem)}_{(number := number + 1)}{ending}"
-        return f"{folder}/{names.setdefault(content, name)}"
-
-    root = urdf_tree(design.robot, place)
-    notes = add_gazebo_tags(root, design.robot)
-    if design.urdf is not None:
-        notes.append("The masses, collision shapes and plugins are made anew, and are not those of the first URDF.")
-    meshes = {target.parent / folder / name: content for content, name in names.items()}
-    return Conversion({**meshes, target: urdf_text(root).encode()}, notes)
-
-
-def _safe(name: str) -> str:
-    """Some readers take a mesh's name for a URL, and some for a path. This is the same to both."""
-    return re.sub(r"[^A-Za-z0-9_-]+", "_", name)
+    return Conversion(*urdf_files(design.robot, target))

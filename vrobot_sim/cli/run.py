@@ -11,6 +11,8 @@ from typer import Argument, Option
 from vrobot_sim.cli.urdf_flags import PackagePaths, XacroArgs
 from vrobot_sim.ros.bridge.settings import DEFAULT_PORT, BridgeSettings
 from vrobot_sim.ros.runtime import activate
+from vrobot_sim.server.settings import DEFAULT_PORT as DEFAULT_WEB_PORT
+from vrobot_sim.server.settings import WebSettings
 
 
 def option(metavar: str, explanation: str) -> typer.models.OptionInfo:
@@ -57,13 +59,17 @@ def run(
     ] = None,
     no_bridge: Annotated[bool, Option("--no-bridge", help="Run without the bridge node.")] = False,
     no_ros: Annotated[bool, Option("--no-ros", help="Run without ROS 2.")] = False,
-    _no_web: Annotated[bool, Option("--no-web", help="Serve no web page.")] = False,
+    web_port: Annotated[
+        str | None, option("N", f"The page's port; 0 is any. Default: {DEFAULT_WEB_PORT}, or any if it is busy.")
+    ] = None,
+    no_web: Annotated[bool, Option("--no-web", help="Serve no web page.")] = False,
 ) -> None:
-    """Run a robot in a world, on the ROS 2 graph."""
+    """Run a robot in a world, on the ROS 2 graph and in a browser."""
     shell_path = _shell_path()
     if not no_ros:
         activate()
     from vrobot_sim.cli.status import announce, show_log, status_line
+    from vrobot_sim.server.page import open_page
     from vrobot_sim.sim.settings import RunSettings
     from vrobot_sim.sim.startup import prepare_runner
 
@@ -87,13 +93,17 @@ def run(
         record_split=record_split,
     )
     bridge = BridgeSettings.parse(host=host, port=bridge_port, position=bridge_position, exclude=bridge_exclude)
-    bridge_address = None
+    web = WebSettings.parse(host, "off" if no_web else web_port)
+    bridge_address = navigator = None
     show_log()
     with ExitStack() as stack:
+        page = stack.enter_context(open_page(web))
         if not no_ros:
             from vrobot_sim.ros.graph import on_graph, open_sim_node
+            from vrobot_sim.ros.page_navigation import PageNavigator
 
             node = stack.enter_context(open_sim_node())
+            navigator = PageNavigator(node) if page else None
         runner = prepare_runner(settings)
         if settings.record:
             from vrobot_sim.regression.recording import recording
@@ -105,8 +115,10 @@ def run(
                 from vrobot_sim.ros.bridge.beside import beside
 
                 bridge_address = stack.enter_context(beside(node, runner, bridge, settings.cmd_vel_timeout))
+        if page:
+            stack.enter_context(page.serving(runner, settings, navigator))
         runner.stop_on_signals()
-        announce(runner, with_ros=not no_ros, shell_path=shell_path, bridge_address=bridge_address)
+        announce(runner, not no_ros, shell_path, bridge_address, page.address if page else None)
         with status_line(runner):
             runner.run(settings.duration)
     if settings.record:

@@ -62,17 +62,21 @@ def _short(program: Path) -> str:
     return shlex.quote(str(absolute.relative_to(Path.cwd()) if near else absolute))
 
 
-def announce(runner: Runner, with_ros: bool, shell_path: str, bridge_address: str | None = None) -> None:
+def announce(
+    runner: Runner, with_ros: bool, shell_path: str, bridge_address: str | None = None, page_address: str | None = None
+) -> None:
     """Say what runs, and what to type next in a shell whose PATH is `shell_path`."""
     robots = runner.simulation.robots
     names = ", ".join(robots) if len(robots) <= _MOST_NAMES_SHOWN else f"{len(robots)} robots"
     if not with_ros:
         console.print(f"Simulating {names}, without ROS. Ctrl-C stops it.", style="bold")
+        _point_to_page(page_address)
         console.print("To drive it from a program, use Python: from vrobot_sim import Simulation")
         return
     domain = os.environ.get("ROS_DOMAIN_ID") or "0"
     distribution = os.environ.get("ROS_DISTRO", "").capitalize()
     console.print(f"Simulating {names} on ROS 2 {distribution}, domain {domain}. Ctrl-C stops it.", style="bold")
+    _point_to_page(page_address)
     if bridge_address:
         console.print(f"The bridge has JSON lines on {bridge_address}, for programs without ROS.")
     console.print("Next, in another terminal:")
@@ -82,6 +86,11 @@ def announce(runner: Runner, with_ros: bool, shell_path: str, bridge_address: st
         console.print(Text.assemble((f"  {command} {name:{widest}}", "cyan"), (f"  # {purpose}", "dim")))
     if len(robots) > 1:
         console.print(f"Choose a robot with --robot, as in: {command} teleop --robot {shlex.quote(next(iter(robots)))}")
+
+
+def _point_to_page(address: str | None) -> None:
+    if address:
+        console.print(Text.assemble("Watch, drive and design it at ", (address, "bold cyan")))
 
 
 def _describe(progress: Progress) -> str:

@@ -45,7 +45,7 @@ class Document:
         A path that goes on past the name of an assembly's file leads into that file.
         """
         line, where, node, rest = self._locate(path)
-        here = Mistake(message, self.file, line, where or None)
+        here = Mistake(message, self.file, line, where or None, keys=path)
         if rest and isinstance(node, str | os.PathLike) and (used := self.used.get(os.fspath(node))):
             return used.mistake(message, ("assembly", *rest)).reached_from(here)
         return here

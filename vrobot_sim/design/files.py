@@ -11,6 +11,7 @@ from typing import Annotated, Any, Literal
 from pydantic import TypeAdapter, ValidationError
 
 from vrobot_sim.design.assemblies import MOST_NESTED, Assembly
+from vrobot_sim.design.confinement import about_to_read
 from vrobot_sim.design.device import DeviceSpecs
 from vrobot_sim.design.explain import Document, find_key
 from vrobot_sim.design.maps import as_world, refuse_image
@@ -122,6 +123,13 @@ def _read(source: Source, device_specs: DeviceSpecs, kind: Kind | None, urdf_opt
     else:
         path = _find_file(source, kind)
         document = as_world(read_document(path, kind), path, kind)
+    return validate_document(document, path, device_specs, urdf_options)
+
+
+def validate_document(
+    document: Document, path: Path | None, device_specs: DeviceSpecs, urdf_options: UrdfOptions | None = None
+) -> Design:
+    """Validate what a file holds, or would hold. The paths in it lead from `path`."""
     document, imported = unwrap(document, path, urdf_options or UrdfOptions())
     found = Validator(device_specs).validate(document, path)
     if found.robot is not None:
@@ -186,6 +194,7 @@ def _find_file(source: object, kind: Kind | None) -> Path:
             return shipped[stem]
         if not os.path.exists(name):
             raise FileError(Mistake(_no_such_template(name, kind, list(shipped))))
+    about_to_read(path)
     if os.path.isdir(path.parent) and os.access(path.parent, os.R_OK | os.X_OK) and not os.path.exists(path):
         beside = sorted(file for file in os.listdir(path.parent) if file.lower().endswith(_ENDINGS))
         hint = f" {suggest(path.name, beside)}" if beside else ""

@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image, UnidentifiedImageError
 
+from vrobot_sim.design.confinement import about_to_read
 from vrobot_sim.design.model import InvalidValueError
 
 MOST_CELLS = 100_000_000
@@ -33,6 +34,7 @@ class Shades(NamedTuple):
 
 def read_shades(path: Path) -> Shades:
     """Read an image by its content, whatever its name ends in. Raises `InvalidValueError`."""
+    about_to_read(path)
     try:
         with path.open("rb") as file:
             start = file.read(_LONGEST_HEADER)

@@ -12,6 +12,7 @@ from pathlib import Path
 
 import numpy as np
 
+from vrobot_sim.design.confinement import about_to_read
 from vrobot_sim.design.mesh_data import MeshData, mesh_data
 from vrobot_sim.design.mesh_paths import find_ignoring_case, names_in
 from vrobot_sim.design.mistakes import FileError, Mistake
@@ -25,7 +26,8 @@ _LFS_POINTER = b"version https://git-lfs"
 
 def read_mesh(path: Path) -> MeshData:
     """Return what a mesh file holds, or raise `FileError`. Files that have not changed give the same instance."""
-    path = find_ignoring_case(path)
+    about_to_read(path)
+    about_to_read(path := find_ignoring_case(path))
     try:
         status = path.stat()
         if not stat.S_ISREG(status.st_mode):

@@ -18,6 +18,8 @@ class Mistake:
     """The keys that lead to it, such as `robot.parts[Pan].joint`."""
     used_at: tuple[str, ...] = field(default=(), compare=False)
     """The places in other files through which its file was reached, the nearest first."""
+    keys: tuple[str | int, ...] = field(default=(), compare=False)
+    """What leads to it in the outermost file, whether or not that has a value there."""
 
     @property
     def place(self) -> str:
@@ -28,7 +30,7 @@ class Mistake:
         """Return it as the file that uses its file reports it. Without a line of its own it belongs to that one."""
         if self.line is None:
             return replace(use, message=str(self))
-        return replace(self, used_at=(*self.used_at, use.place))
+        return replace(self, used_at=(*self.used_at, use.place), keys=use.keys)
 
     def __str__(self) -> str:
         first = f"{self.place}: {self.message}" if self.place else self.message

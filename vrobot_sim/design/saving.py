@@ -2,6 +2,7 @@
 
 import os
 import secrets
+import shutil
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from pathlib import Path
@@ -17,7 +18,7 @@ def save(files: Mapping[Path, bytes], check: Callable[[Path], object] | None = N
         for path, content in files.items():
             path.parent.mkdir(parents=True, exist_ok=True)
             drafts[path] = path.with_name(f".vrobot-{secrets.token_hex(8)}{path.suffix}")
-            drafts[path].write_bytes(content)
+            _write(drafts[path], content, like=path)
             if check is not None:
                 check(drafts[path])
         for path, draft in drafts.items():
@@ -29,3 +30,13 @@ def save(files: Mapping[Path, bytes], check: Callable[[Path], object] | None = N
         for draft in drafts.values():
             with suppress(OSError):
                 draft.unlink()
+
+
+def _write(draft: Path, content: bytes, like: Path) -> None:
+    """It is on the disk before it takes a file's place, so that a power cut leaves the old one or the new."""
+    with draft.open("xb") as file:
+        with suppress(OSError):
+            shutil.copymode(like, draft)
+        file.write(content)
+        file.flush()
+        os.fsync(file.fileno())

@@ -5,6 +5,7 @@ import os
 import re
 from pathlib import Path
 
+from vrobot_sim.design.confinement import about_to_read
 from vrobot_sim.design.mistakes import FileError, Mistake
 
 _MOST_BYTES = 128 * 2**20
@@ -22,6 +23,7 @@ _CONTROL_CHARACTER = re.compile(r"[\x00-\x08\x0b\x0e-\x1f\x7f-\x9f]")
 
 def read_text(path: Path) -> str:
     """Return the text of a file in UTF-8, UTF-16, UTF-32 or Windows-1252, with every line ending in `\\n`."""
+    about_to_read(path)
     try:
         with path.open("rb") as file:
             content = file.read(_MOST_BYTES + 1)

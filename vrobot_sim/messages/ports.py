@@ -1,8 +1,5 @@
 """What each board was sent, and what it answers."""
 
-import re
-from functools import lru_cache
-
 from vrobot_sim.messages.state import Filler
 from vrobot_sim.messages.types import Message, Stamp, message, message_class
 from vrobot_sim.sim.board import Board, Boards
@@ -19,19 +16,12 @@ def ports_filler(boards: Boards, stamp: Stamp) -> Filler:
 
 
 def _board_state(board: Board) -> Message:
-    used = [name for name, port in board._ports.items() if port.connections or port.changes]
-    ports = [board._ports[name] for name in sorted(used, key=_family_and_number)]
+    ports = board._used_ports()
     return message_class("vrobot_msgs/msg/BoardState")(
         number=board.number,
         changes=sum(port.changes for port in ports),
         ports=[_port_state(port) for port in ports],
     )
-
-
-@lru_cache(maxsize=1024)
-def _family_and_number(name: str) -> tuple[str, int]:
-    family, number, _ = re.split(r"([0-9]+)", name)
-    return family, int(number)
 
 
 def _port_state(port: Port) -> Message:

@@ -11,14 +11,23 @@ from vrobot_sim.design.urdf.options import UrdfOptions
 from vrobot_sim.design.yaml_text import parse_yaml
 from vrobot_sim.errors import VrobotError
 from vrobot_sim.messages.outputs import Topic
-from vrobot_sim.regression.packing import Files, pack_obstacle, pack_robot, read_packed_obstacle, read_packed_robot
+from vrobot_sim.regression.packing import (
+    Files,
+    load_packed,
+    pack,
+    pack_obstacle,
+    pack_robot,
+    read_packed_obstacle,
+    read_packed_robot,
+)
+from vrobot_sim.sim.checks import quietly
 from vrobot_sim.sim.commands import Command
 from vrobot_sim.sim.entities.resources import Item, as_item, read_resource
 from vrobot_sim.sim.simulation import Simulation
 
 COMMANDS = Topic("/sim/commands", "std_msgs/msg/String", 100)
 
-_READING_FILES = {"add_robot": "design", "add_obstacle": "design", "spawn_entity": "resource"}
+_READING_FILES = {"add_robot": "design", "add_obstacle": "design", "spawn_entity": "resource", "redesign": "fresh"}
 """The commands that may read files, each with the argument that takes what they read."""
 _DESIGN = "design.yaml"
 
@@ -30,9 +39,13 @@ def write_entry(simulation: Simulation, step: int, command: Command, outcome: An
     files: Files = {}
     if isinstance(outcome, VrobotError):
         entry["refused"] = True
+    elif command.name == "redesign":
+        files = pack(simulation)
+        entry["designs"] = folder = f"designs_{_digest(files)}"
+        files = {f"{folder}/{name}": content for name, content in files.items()}
     elif command.name in _READING_FILES and (found := _design_read(simulation, command, outcome)):
         kind, files = found
-        stem = f"{kind}_{hashlib.sha256(b''.join(files.values())).hexdigest()[:12]}"
+        stem = f"{kind}_{_digest(files)}"
         files = {stem + Path(name).suffix: content for name, content in files.items()}
         entry[kind] = f"{stem}.yaml"
         # Where the design came from is no part of the run, and may be a path of this machine.
@@ -48,6 +61,9 @@ def read_entry(line: str, folder: Path) -> tuple[int, Command | None]:
         return step, None
     if "robot" in entry:
         arguments[_READING_FILES[name]] = read_packed_robot(folder / Path(entry["robot"]).name)
+    elif "designs" in entry:
+        with quietly():
+            arguments[_READING_FILES[name]] = load_packed(folder / Path(entry["designs"]).name)
     elif "obstacle" in entry:
         content = read_packed_obstacle(folder / Path(entry["obstacle"]).name)
         arguments[_READING_FILES[name]] = as_item("obstacle", content) if name == "spawn_entity" else content
@@ -55,9 +71,14 @@ def read_entry(line: str, folder: Path) -> tuple[int, Command | None]:
     return step, command
 
 
+def _digest(files: Files) -> str:
+    return hashlib.sha256(b"".join(files.values())).hexdigest()[:12]
+
+
 def _is_loaded(command: Command, argument: str) -> bool:
-    """A replay gives its commands designs that are read already."""
-    return _READING_FILES.get(command.name) == argument and hasattr(command.arguments[argument], "content")
+    """A replay gives its commands designs that are read already, and a redesign always has them."""
+    given = command.arguments[argument]
+    return _READING_FILES.get(command.name) == argument and (hasattr(given, "content") or isinstance(given, Simulation))
 
 
 def _design_read(simulation: Simulation, command: Command, answer: Any) -> tuple[str, Files] | None:

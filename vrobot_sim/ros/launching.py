@@ -39,12 +39,14 @@ _SIMULATOR = {
     "record_compression": "How the bag is stored: zstd or none. Default: zstd.",
     "record_split": "Start a new file after each 500MB, say, or 60s. Default: never.",
 }
+_HOST = {"host": "The address on which servers listen. Default: 127.0.0.1."}
 _BRIDGE = {
     "bridge_port": "The bridge's TCP port; 0 for any, or off. Default: 8097, or a free one if that is busy.",
     "bridge_position": "What the bridge sends as the position: odometry, repeat or none. Default: odometry.",
     "bridge_exclude": "Lidars that the bridge leaves out, with commas between them.",
-    "host": "The address on which servers listen. Default: 127.0.0.1.",
+    **_HOST,
 }
+_PAGE = {"web_port": "The page's port; 0 for any, or off. Default: 8098, or a free one if that is busy.", **_HOST}
 _SWITCHES = {
     "bridge": "Start bridge_node: true or false. Default: true.",
     "rviz": "Open rviz2: true, false, or a file of its settings. Default: false.",
@@ -57,7 +59,7 @@ Actions = list[Any]
 
 def arguments(**further: str) -> Actions:
     """Declare the arguments that every launch file has, and further ones. One that is left empty keeps its default."""
-    described = _SIMULATOR | _BRIDGE | _SWITCHES | further
+    described = _SIMULATOR | _PAGE | _BRIDGE | _SWITCHES | further
     declared = [DeclareLaunchArgument(name, default_value="", description=text) for name, text in described.items()]
     return [*declared, OpaqueFunction(function=_point_out_misspellings, args=[list(described)])]
 
@@ -98,7 +100,9 @@ def navigation(context: Any, kind: str) -> Actions:
 
 
 def _simulator(given: Mapping[str, str]) -> Actions:
-    nodes = [_node("vrobot_sim", "sim_node", ros_arguments=_as_text({name: given[name] for name in _SIMULATOR}))]
+    nodes = [
+        _node("vrobot_sim", "sim_node", ros_arguments=_as_text({name: given[name] for name in _SIMULATOR | _PAGE}))
+    ]
     if (bridge := _BOOLEANS.get(given["bridge"].strip().lower() or "true")) is None:
         raise VrobotError(f"bridge: expected true or false, not {given['bridge']!r}.")
     if bridge:

@@ -11,7 +11,7 @@ from vrobot_sim.errors import DesignError, UnknownNameError, VrobotError
 from vrobot_sim.ros.fields import fill, to_data
 from vrobot_sim.ros.spinning import interface
 from vrobot_sim.sim.body import Pose
-from vrobot_sim.sim.calls import TIME_CALLS, TRIGGER, Call
+from vrobot_sim.sim.calls import TRIGGER, Call
 from vrobot_sim.sim.commands import Command, WrongTypeError
 from vrobot_sim.sim.jobs import ShuttingDownError
 from vrobot_sim.sim.runner import Runner
@@ -31,9 +31,7 @@ Perform = Callable[[Call, Mapping[str, Any]], tuple[Any, list[str]]]
 
 def perform(runner: Runner, call: Call, arguments: Mapping[str, Any]) -> tuple[Any, list[str]]:
     """Have the runner carry out a call, and wait for it."""
-    if call.name in TIME_CALLS:
-        return runner.call(partial(getattr(runner, call.name), **arguments)).result(), []
-    return runner.ask(Command(call.name, arguments))
+    return runner.ask(Command(call.name, arguments, f"the ROS service {call.name}"))
 
 
 def offer(node: Node, call: Call, carry_out: Perform, robot_prefix: str = "") -> Any:

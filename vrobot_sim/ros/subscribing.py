@@ -15,6 +15,7 @@ from vrobot_sim.sim.checks import Warnings
 from vrobot_sim.sim.commands import Command
 
 _DEPTH = 100
+_UNKNOWN_NODE = "_NODE_NAME_UNKNOWN_"
 
 
 def usual_twist_type() -> str:
@@ -32,6 +33,7 @@ class Subscriber:
     def __init__(self, node: Node, source: Input, send: Callable[[Command], None]) -> None:
         self._node, self.source, self._send = node, source, send
         self._name = node.resolve_topic_name(source.name)
+        self._sender = f"ROS, on {self._name}"
         self._warnings = Warnings()
         self._subscription: object = None
         # A robot that has only just left may still hold the topic with another type. `follow_publishers` tries again.
@@ -48,6 +50,8 @@ class Subscriber:
 
     def follow_publishers(self) -> None:
         publishers = self._node.get_publishers_info_by_topic(self._name)
+        nodes = {publisher.node_name for publisher in publishers} - {_UNKNOWN_NODE}
+        self._sender = f"{nodes.pop() if len(nodes) == len(publishers) == 1 else 'ROS'}, on {self._name}"
         published = {publisher.topic_type for publisher in publishers}
         usable = published.intersection(self.source.type_names)
         type_name = usable.pop() if len(usable) == 1 else self._type_name
@@ -68,12 +72,16 @@ class Subscriber:
             self._node.destroy_subscription(self._subscription)
             self._subscribe(type_name, reliable)
 
+    def _hear(self, message: object) -> None:
+        command = self.source.command(message)
+        self._send(Command(command.name, command.arguments, self._sender))
+
     def _subscribe(self, type_name: str, reliable: bool) -> None:
         self._type_name, self._reliable = type_name, reliable
         self._subscription = self._node.create_subscription(
             interface(type_name),
             self.source.name,
-            lambda message: self._send(self.source.command(message)),
+            self._hear,
             QoSProfile(
                 depth=_DEPTH, reliability=ReliabilityPolicy.RELIABLE if reliable else ReliabilityPolicy.BEST_EFFORT
             ),

@@ -22,7 +22,7 @@ class Walker(NamedTuple):
 def make_walker(name: str, spec: ActorSpec) -> Walker:
     """Lay out an actor. It starts at its first waypoint, facing the second."""
     waypoints = spec.route
-    body = upright_body(f"the {spec.type} {name!r}", records.ACTOR, spec.color, _stack(spec))
+    body = upright_body(f"the {spec.type} {name!r}", records.ACTOR, spec.color, stacked_shapes(spec))
     body.corners = np.array([*body.corners.tolist(), *((x, y, 0.0, 0.0) for x, y in waypoints)], records.CORNER)
     route = body.record["route"]
     route["speed"], route["turn_speed"] = spec.speed, math.inf if isinstance(spec, Person) else spec.turn_speed
@@ -31,7 +31,8 @@ def make_walker(name: str, spec: ActorSpec) -> Walker:
     return Walker(spec, body, Pose(x, y, math.atan2(next_y - y, next_x - x)))
 
 
-def _stack(spec: ActorSpec) -> list[tuple[str, Triple]]:
+def stacked_shapes(spec: ActorSpec) -> list[tuple[str, Triple]]:
+    """Return its shapes and their sizes, from the floor up."""
     if not isinstance(spec, Person):
         return [("box", spec.size)]
     head = min(spec.height / _HEADS_TALL, spec.diameter)

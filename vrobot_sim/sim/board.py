@@ -1,6 +1,8 @@
 """A controller board: the ports that programs write to."""
 
+import re
 from collections.abc import Sequence
+from functools import lru_cache
 
 import numpy as np
 
@@ -11,6 +13,12 @@ from vrobot_sim.sim.checks import Warnings, whole
 from vrobot_sim.sim.ports import FULL_DUTY, IDLE, Port, Signal, level
 
 _SERVO_SPEEDS = (0.0, 255.0)
+
+
+@lru_cache(maxsize=1024)
+def _family_and_number(name: str) -> tuple[str, int]:
+    family, number, _ = re.split(r"([0-9]+)", name)
+    return family, int(number)
 
 
 class Board:
@@ -86,6 +94,11 @@ class Board:
             self._ports[name] = Port(name)
         return self._ports[name]
 
+    def _used_ports(self) -> list[Port]:
+        """Return those that are wired or have been written to, in the order of their names."""
+        used = [name for name, port in self._ports.items() if port.connections or port.changes]
+        return [self._ports[name] for name in sorted(used, key=_family_and_number)]
+
     def _reset(self) -> None:
         for port in self._ports.values():
             port.reset()
@@ -120,6 +133,12 @@ class Boards:
             board._reset()
         self._users.setdefault(number, set()).add(user)
         return self._boards[number]
+
+    def set_servo_range(self, user: object, servo_range: tuple[float, float]) -> None:
+        """Set that of the boards that a user has to itself."""
+        for number, users in self._users.items():
+            if users == {user}:
+                self._boards[number]._servo_range = servo_range
 
     def leave(self, user: object) -> None:
         self._users = {number: rest for number, users in self._users.items() if (rest := users - {user})}

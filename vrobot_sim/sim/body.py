@@ -51,6 +51,8 @@ class Body:
     meshes: Mapping[int, Triangles] = field(default_factory=dict)
     """By the index of their solids."""
     index: int = -1
+    jumps: int = 0
+    """How often it has been set down."""
 
     @property
     def pose(self) -> Pose:

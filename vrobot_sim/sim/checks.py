@@ -6,12 +6,14 @@ import unicodedata
 from collections import defaultdict
 from collections.abc import Hashable, Iterator, Mapping
 from contextlib import contextmanager
+from contextvars import ContextVar
 from typing import TypeVar
 
 from vrobot_sim.errors import CommandError, UnknownNameError, suggest
 
 _Thing = TypeVar("_Thing")
 _MOST_IN_A_FAMILY = 1000
+_quiet = ContextVar("quiet", default=False)
 
 logger = logging.getLogger("vrobot")
 logger.propagate = True  # Once `launch` is imported, new loggers keep their records to themselves.
@@ -44,6 +46,16 @@ def look_up(things: Mapping[str, _Thing], name: str, what: str) -> _Thing:
         raise UnknownNameError(f"There is no {what} named {name!r}. {suggest(name, things)}") from None
 
 
+@contextmanager
+def quietly() -> Iterator[None]:
+    """Log no warnings from this thread meanwhile, as for a simulation that is loaded only to see whether it can be."""
+    before = _quiet.set(True)
+    try:
+        yield
+    finally:
+        _quiet.reset(before)
+
+
 class Warnings:
     """Logs each kind of trouble once, however often it comes.
 
@@ -68,7 +80,7 @@ class Warnings:
         if self._heard is not None:
             self._heard.append(message)
         seen = self._families[kind[:1] if isinstance(kind, tuple) else None]
-        if kind in seen or len(seen) >= _MOST_IN_A_FAMILY:
+        if kind in seen or len(seen) >= _MOST_IN_A_FAMILY or _quiet.get():
             return
         seen.add(kind)
         logger.warning("%s%s", message, " No more like this are shown." if len(seen) == _MOST_IN_A_FAMILY else "")

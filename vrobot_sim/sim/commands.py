@@ -12,6 +12,7 @@ from vrobot_sim.sim.calls import ROBOT_CALLS
 from vrobot_sim.sim.checks import finite, look_up
 from vrobot_sim.sim.entities.commands import ENTITY_ACTIONS
 from vrobot_sim.sim.joint_commands import command_joints
+from vrobot_sim.sim.redesign import redesign
 from vrobot_sim.sim.robot import Robot
 from vrobot_sim.sim.simulation import Simulation
 from vrobot_sim.sim.world_commands import WORLD_ACTIONS
@@ -27,6 +28,8 @@ class Command:
 
     name: str
     arguments: Mapping[str, Any] = field(default_factory=dict)
+    sender: str = field(default="", compare=False)
+    """Who it is from, in words for people. It is no part of a recording."""
 
     @property
     def only_asks(self) -> bool:
@@ -106,6 +109,7 @@ _ACTIONS: Mapping[str, Callable[..., object]] = {
     "digital": _digital,
     "cmd_vel": _cmd_vel,
     "joint_commands": _joint_commands,
+    "redesign": redesign,
     **{name: partial(_control, name) for name in ROBOT_CALLS},
     **WORLD_ACTIONS,
     **ENTITY_ACTIONS,

@@ -109,6 +109,14 @@ class Joint:
         self.follow_drive()
         self.release()
 
+    def take_over(self, before: "Joint") -> None:
+        """Go on from where the joint of an earlier design is, unless that has never left its home."""
+        if self.leader or self.spec.slides != before.spec.slides or before.position == before.spec.home_position:
+            return
+        self._put(before.position)
+        if self.drive is None and before.drive is None:
+            self._head_for(before._motion)
+
     def _put(self, position: float) -> None:
         record = self._body.joints[self._index]
         record["position"], record["velocity"], record["previous_velocity"] = self._limit(position), 0.0, 0.0

@@ -6,6 +6,7 @@ from typing import Any, TypeVar, cast
 from vrobot_sim.design.device import DeviceSpec
 from vrobot_sim.design.joints import MovingJoint
 from vrobot_sim.design.parts import Part
+from vrobot_sim.design.robot import RobotSpec
 from vrobot_sim.errors import CommandError, DesignError, UnknownNameError, suggest
 from vrobot_sim.sim.body import Body, Pose, show_place
 from vrobot_sim.sim.checks import as_designed, look_up
@@ -22,6 +23,15 @@ from vrobot_sim.sim.wiring import Wiring
 _Device = TypeVar("_Device")
 
 
+def named_frames(spec: RobotSpec) -> dict[str, int]:
+    """Return the link of each part and device."""
+    frames = {link.design_name: index for index, link in enumerate(spec.links) if link.design_name}
+    for device in spec.tree.devices:
+        if device.name not in frames:  # it has no frame but that of its part
+            frames[device.name] = frames[str(device.part)]
+    return frames
+
+
 class Rig:
     """The workings of one robot. Users hold a `Robot`, which checks their arguments and calls on these."""
 
@@ -33,10 +43,7 @@ class Rig:
         self.body = body
         self.context = context
         links = self.spec.links
-        self.frames = {link.design_name: index for index, link in enumerate(links) if link.design_name}
-        for device in self.spec.tree.devices:
-            if device.name not in self.frames:  # it has no frame but that of its part
-                self.frames[device.name] = self.frames[str(device.part)]
+        self.frames = named_frames(self.spec)
         self._design_names = {link.name: link.design_name for link in links if link.design_name}
         self._joint_parts = {link.given_joint_name: link.design_name for link in links if link.joint}
         first_board = context.boards.next_number() if first_board is None else first_board
@@ -138,6 +145,16 @@ class Rig:
             device.reset()
         for field in ("pose", "twist", "twist_variance", "covariance", "bias"):
             self.body.record["odometry"][field] = 0.0
+
+    def take_over(self, before: "Rig") -> None:
+        """Take the place of the rig of an earlier design. The ports keep what they were sent."""
+        before.disconnect()
+        self.context.boards.set_servo_range(self.wiring, self.spec.servo_range)
+        self.body.jumps = before.body.jumps
+        for field in ("pose", "covariance", "bias"):
+            self.body.record["odometry"][field] = before.body.record["odometry"][field]
+        for name in [name for name in self.joints if name in before.joints]:
+            self.joints[name].take_over(before.joints[name])
 
     def disconnect(self) -> None:
         for device in self.devices.values():

@@ -7,9 +7,11 @@ import time
 from collections.abc import Callable
 from concurrent.futures import Future
 from contextlib import closing
+from functools import partial
 from typing import Any, NamedTuple, Protocol, TypeVar
 
 from vrobot_sim.errors import CommandError, VrobotError
+from vrobot_sim.sim.calls import TIME_CALLS
 from vrobot_sim.sim.commands import Command
 from vrobot_sim.sim.jobs import Jobs, ShuttingDownError
 from vrobot_sim.sim.pacing import Pace, Speedometer
@@ -61,7 +63,7 @@ class Runner:
         self.progress = Progress(simulation.time, None, paused)
         self.steps_taken = 0
         """A reset of time leaves this count alone."""
-        self._paused = paused
+        self._paused, self._speed = paused, speed
         self._pace = Pace(simulation.rate, speed, simulation.step_count)
         self._speedometer = Speedometer()
         self._jobs = Jobs()
@@ -88,13 +90,7 @@ class Runner:
 
     def ask(self, command: Command) -> tuple[Any, list[str]]:
         """Have a command applied, wait for it, and return its answer and its warnings. Raises `VrobotError`."""
-        warnings: list[str] = []
-
-        def apply() -> object:
-            with self.simulation._context.warnings.copied_to(warnings):
-                return self.apply(command)
-
-        return self.call(apply).result(), warnings
+        return self.call(partial(self.carry_out, command)).result()
 
     def stop(self, failure: BaseException | None = None) -> None:
         """End the run soon. `run` raises the failure, if there is one."""
@@ -124,9 +120,21 @@ class Runner:
             self._restart_timing()
         return answer
 
+    def carry_out(self, command: Command) -> tuple[Any, list[str]]:
+        """Apply a command, or one of the calls about time, and return its answer and its warnings."""
+        if command.name in TIME_CALLS:
+            return getattr(self, command.name)(**command.arguments), []
+        warnings: list[str] = []
+        with self.simulation._context.warnings.copied_to(warnings):
+            return self.apply(command), warnings
+
     @property
     def paused(self) -> bool:
         return self._paused
+
+    @property
+    def speed(self) -> float:
+        return self._speed
 
     def pause(self) -> None:
         self._paused = True
@@ -140,7 +148,7 @@ class Runner:
         """Go on at a multiple of real time. An infinite one is flat out."""
         if not speed > 0:
             raise CommandError(f"The speed must be above 0, not {speed:g}. To stop time, pause it.")
-        self._pace = Pace(self.simulation.rate, speed, self.simulation.step_count)
+        self._speed, self._pace = speed, Pace(self.simulation.rate, speed, self.simulation.step_count)
         self._speedometer.restart()
 
     def step(self, steps: int = 1, after_each: Callable[[], None] | None = None) -> int:

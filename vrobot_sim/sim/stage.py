@@ -107,6 +107,7 @@ class Stage:
         yaw = math.remainder(pose.yaw, math.tau)
         place_outline(body.record["footprint"], pose.x, pose.y, yaw)
         body.record["yaw"], body.record["placed"] = yaw, False
+        body.jumps += 1
         refile_bodies(self.scene.grid, self.scene.cells, self.scene.bodies, body.index, body.index + 1)
 
     def frame_pose(self, body: Body, frame: int) -> Transform:

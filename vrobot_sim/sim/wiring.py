@@ -13,6 +13,8 @@ class Wiring:
         self.first_board = first_board
         self._boards = boards
         self._servo_range = servo_range
+        self.boards: dict[int, Board] = {}
+        """Those that it uses, by their numbers in the simulation."""
         self._ports: list[Port] = []
         self._undo: list[Callable[[], None]] = []
         self._board(0)
@@ -47,4 +49,6 @@ class Wiring:
         self._boards.leave(self)
 
     def _board(self, number: int) -> Board:
-        return self._boards.join(self, self.first_board + number, self._servo_range)
+        board = self._boards.join(self, self.first_board + number, self._servo_range)
+        self.boards[board.number] = board
+        return board

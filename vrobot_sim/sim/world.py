@@ -169,6 +169,10 @@ class World:
                 raise CommandError(f"At {place} {fixture.label} would stand on {body.label}. Move that first.")
         check_within_walls(self._context, fixture)
 
+    def _adopt(self, other: "World") -> None:
+        """Have `_renew` set the stage as another world was loaded."""
+        self._spec, self._first_scenery = other._spec, other._first_scenery
+
     def _renew(self, robots: Sequence[Body]) -> None:
         """Set the stage as it was loaded, with these robots on it."""
         actors, pieces = self._spec.actors, self._context.pieces

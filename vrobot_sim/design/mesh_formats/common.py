@@ -10,6 +10,7 @@ from urllib.parse import unquote
 import numpy as np
 from numpy.typing import NDArray
 
+from vrobot_sim.design.confinement import about_to_read
 from vrobot_sim.design.mesh_data import Up, check_count
 from vrobot_sim.design.mesh_paths import ADDRESS, find_ignoring_case
 from vrobot_sim.design.mistakes import FileError, Mistake
@@ -62,6 +63,7 @@ class Neighbours:
                 self.sought.append(self._folder / place)
                 with suppress(FileError, OSError):
                     if (path := find_ignoring_case(self._folder / place)).is_file():
+                        about_to_read(path)
                         return path
         raise InvalidValueError(f"it needs the file {quote(name)}, which is not beside it.")
 

@@ -72,7 +72,7 @@ class _Renewal:
         for robot in self._moves:
             forward, turn = moves.get(robot, (0.0, 0.0))
             arguments = {"robot": robot, "forward": forward, "sideways": 0.0, "turn": turn, "timeout": self._timeout}
-            self._own = Command("cmd_vel", arguments)
+            self._own = Command("cmd_vel", arguments, "the bridge")
             with suppress(VrobotError):  # The robot has just gone, or the same move on cmd_vel gets the warning.
                 self._runner.apply(self._own)
 

@@ -10,11 +10,12 @@ from vrobot_sim.ros.bridge.clients import Clients
 from vrobot_sim.ros.bridge.driving import REPEAT_PERIOD, Heartbeat
 from vrobot_sim.ros.bridge.robot import BridgedRobot
 from vrobot_sim.ros.bridge.roster import Roster, lidars_on_graph
-from vrobot_sim.ros.bridge.server import address_of, listen, serving
+from vrobot_sim.ros.bridge.server import serving
 from vrobot_sim.ros.bridge.settings import BridgeSettings
 from vrobot_sim.ros.chores import Chore
 from vrobot_sim.ros.spinning import spinning
 from vrobot_sim.sim.checks import Warnings
+from vrobot_sim.sockets import address_of, listen
 
 NODE_NAME = "bridge_node"
 _MOST_ROBOTS_OPENED_AHEAD = 20
@@ -110,7 +111,7 @@ def bridging(
 ) -> Iterator[Bridge]:
     """Run a bridge on threads of its own. At the end it stops what it was driving."""
     with ExitStack() as stack:
-        listener = stack.enter_context(listen(settings.host, settings.port)) if settings.port else None
+        listener = stack.enter_context(listen(settings.host, settings.port, "The bridge")) if settings.port else None
         bridge = stack.enter_context(closing(Bridge(node, settings, roster)))
         stack.enter_context(spinning(node, on_failure, may_lag=True))
         if listener is not None:

@@ -4,29 +4,14 @@ import math
 import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, fields
-from typing import Any, NamedTuple
+from typing import Any
 
 from vrobot_sim.errors import VrobotError, suggest
+from vrobot_sim.sockets import LOOPBACK, Port, read_port
 
 DEFAULT_PORT = 8097
 ODOMETRY, REPEAT, NONE = "odometry", "repeat", "none"
-_HIGHEST_PORT = 65535
 _TOPIC = re.compile(r"(/?[A-Za-z_]\w*)(/[A-Za-z_]\w*)*", re.ASCII)
-
-
-class Port(NamedTuple):
-    number: int
-    may_move: bool = False
-    """Whether any free port will do if this one is busy."""
-
-
-def _port(given: object) -> Port | None:
-    text = str(given).strip().casefold()
-    if text in {"off", "false"}:  # YAML reads a bare `off` as false.
-        return None
-    if not re.fullmatch(r"[0-9]{1,5}", text) or int(text) > _HIGHEST_PORT:
-        raise ValueError(f"expected a number up to {_HIGHEST_PORT}, 0 for any free port, or off, not {given!r}.")
-    return Port(int(text))
 
 
 def _position(given: object) -> str:
@@ -71,7 +56,7 @@ def _text(given: object) -> str:
 
 _PARSERS: Mapping[str, Callable[[object], object]] = {
     "host": _text,
-    "port": _port,
+    "port": read_port,
     "position": _position,
     "all_robots": _flag,
     "lidars": _topics,
@@ -86,7 +71,7 @@ _PARSERS: Mapping[str, Callable[[object], object]] = {
 
 @dataclass(frozen=True)
 class BridgeSettings:
-    host: str = "127.0.0.1"
+    host: str = LOOPBACK
     port: Port | None = Port(DEFAULT_PORT, may_move=True)  # noqa: RUF009 - it is a tuple
     position: str = ODOMETRY
     all_robots: bool = False

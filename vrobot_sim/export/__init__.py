@@ -1,0 +1,1 @@
+"""Designs as files for other programs."""

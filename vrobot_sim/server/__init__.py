@@ -1,0 +1,1 @@
+"""The page, and the HTTP and WebSocket API behind it. docs/api.md describes that."""

@@ -1,0 +1,123 @@
+"""The calls of the API: those of `sim/calls.py`, and one for each topic that a simulator listens to."""
+
+import asyncio
+import math
+from collections.abc import Mapping
+from contextlib import AbstractContextManager, nullcontext
+from functools import cache, partial
+from typing import Annotated, Any, Literal, NamedTuple
+
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationError, create_model
+
+from vrobot_sim.errors import CommandError, suggest
+from vrobot_sim.messages.outputs import robot_prefix
+from vrobot_sim.server.designer.workspace import Workspace
+from vrobot_sim.server.live import Live
+from vrobot_sim.server.replies import RefusalError
+from vrobot_sim.sim.body import Pose
+from vrobot_sim.sim.calls import CALLS, ROBOT_CALLS, Call
+from vrobot_sim.sim.commands import Command
+from vrobot_sim.sim.places import as_pose
+
+_KINDS: Mapping[str, Any] = {
+    "text": str,
+    "design": str,
+    "number": float,
+    "integer": Annotated[int, Field(gt=-(2**63), lt=2**63)],
+    "boolean": bool,
+    "pose": list[float],
+    "speed": Annotated[float | Literal["max"], AfterValidator(lambda speed: math.inf if speed == "max" else speed)],
+}
+_ROBOT, _PORT = {"robot": (str, None)}, {"board": (_KINDS["integer"], 0), "port": (str, ...)}
+
+
+class _Entry(NamedTuple):
+    summary: str
+    fields: Mapping[str, tuple[Any, Any]]
+    """Each argument's type and default. One whose default is None is left out unless it is given."""
+
+
+def _entry(call: Call) -> _Entry:
+    fields = {each.name: (_KINDS[each.kind], None if each.optional else ...) for each in call.parameters}
+    return _Entry(call.summary, (_ROBOT if call.name in ROBOT_CALLS else {}) | fields)
+
+
+_SPEEDS = dict.fromkeys(("forward", "sideways", "turn"), (float, 0.0))
+_ENTRIES = {name: _entry(call) for name, call in CALLS.items()} | {
+    "servo": _Entry(
+        "Write to a servo port, as /servo does.",
+        _PORT | {"position": (float, 0.0), "speed": (float, -1.0), "release": (bool, False)},
+    ),
+    "pwm": _Entry("Write a duty in percent, as /pwm does.", _PORT | {"duty": (float, ...)}),
+    "digital": _Entry("Write a level, as /digital does.", _PORT | {"high": (bool, ...)}),
+    "cmd_vel": _Entry(
+        "Drive at m/s and rad/s, until the timeout in simulated seconds; 0 is never.",
+        _ROBOT | _SPEEDS | {"timeout": (Annotated[float, Field(ge=0)], None)},
+    ),
+    "joint_commands": _Entry(
+        "Send joints to positions or velocities, in metres and radians.",
+        _ROBOT | {"names": (list[str], ...), "positions": (list[float], []), "velocities": (list[float], [])},
+    ),
+    "send_goal": _Entry(
+        "Send Nav2 a goal in the world.", _ROBOT | {"x": (float, ...), "y": (float, ...), "yaw": (float, 0.0)}
+    ),
+}
+
+
+def list_calls() -> dict[str, object]:
+    return {
+        name: {"summary": entry.summary, "arguments": _model(name).model_json_schema()}
+        for name, entry in _ENTRIES.items()
+    }
+
+
+@cache
+def _model(name: str) -> type[BaseModel]:
+    fields: dict[str, Any] = dict(_ENTRIES[name].fields)
+    return create_model(name, __config__=ConfigDict(strict=True, extra="forbid", allow_inf_nan=False), **fields)
+
+
+def check_arguments(name: object, given: object) -> dict[str, Any]:
+    """A wrong type must never reach the simulation, where it would end the run."""
+    if not isinstance(name, str) or name not in _ENTRIES:
+        raise RefusalError("not_found", f"There is no call named {name!r}. {suggest(name, _ENTRIES)}")
+    try:
+        checked = _model(name).model_validate(given)
+    except ValidationError as error:
+        first = error.errors()[0]
+        key = first["loc"][0] if first["loc"] else "arguments"
+        cause = f"{first['msg'].lower()}."
+        if first["type"] == "extra_forbidden":
+            cause = f"there is no such argument. {suggest(key, _ENTRIES[name].fields)}"
+        raise RefusalError("bad_request", f"{name}: {key}: {cause}") from None
+    return {key: value for key, value in checked if value is not None}
+
+
+async def perform(live: Live, name: str, arguments: Mapping[str, Any], sender: str) -> tuple[Any, list[str]]:
+    """Carry out a call whose arguments are checked, and return its answer and its warnings."""
+    confined: AbstractContextManager[None] = nullcontext()
+    if "design" in arguments:
+        confined = await asyncio.to_thread(
+            (await live.call(partial(Workspace, live.simulation, live.run.settings))).confined
+        )
+
+    def apply() -> tuple[Any, list[str]]:
+        with confined:
+            return _apply(live, name, dict(arguments), sender)
+
+    answer, warnings = await live.call(apply)
+    return answer._asdict() if isinstance(answer, Pose) else answer, warnings
+
+
+def _apply(live: Live, name: str, arguments: dict[str, Any], sender: str) -> tuple[Any, list[str]]:
+    if "robot" in _ENTRIES[name].fields:
+        robot = live.simulation.robots[arguments["robot"]] if "robot" in arguments else live.simulation.robot
+        arguments["robot"] = robot.name
+    if name == "cmd_vel":
+        arguments.setdefault("timeout", live.run.settings.cmd_vel_timeout)
+    if name != "send_goal":
+        return live.run.runner.carry_out(Command(name, arguments, sender))
+    if live.run.navigator is None:
+        raise CommandError("This simulator runs without ROS, so there is no Nav2 to send a goal to.")
+    live.run.navigator.send_goal(robot_prefix(robot._rig), as_pose([arguments[key] for key in ("x", "y", "yaw")]))
+    return None, []

@@ -1,0 +1,184 @@
+"""Decides which files a draft goes to, writes them, and loads the run that they make."""
+
+import os
+import re
+import shlex
+from collections.abc import Mapping
+from dataclasses import replace
+from itertools import count
+from pathlib import Path
+from typing import NamedTuple
+
+from vrobot_sim.design.confinement import is_shipped, real
+from vrobot_sim.design.design_writer import DesignCopy
+from vrobot_sim.design.files import Design, Kind, Source
+from vrobot_sim.design.saving import save
+from vrobot_sim.design.yaml_edit import edit_text
+from vrobot_sim.server.designer.drafts import Draft, judge
+from vrobot_sim.server.designer.spelling import usual_spelling
+from vrobot_sim.server.designer.workspace import Content, Section, Workspace
+from vrobot_sim.server.replies import RefusalError
+from vrobot_sim.sim.checks import quietly
+from vrobot_sim.sim.commands import Command
+from vrobot_sim.sim.devices import device_specs
+from vrobot_sim.sim.simulation import Simulation
+
+_NAME = re.compile(r"\w[\w .+()-]{0,99}")
+
+
+class Outcome(NamedTuple):
+    files: list[Path]
+    fresh: Simulation
+    name: str
+    """What the robot that was edited is called now."""
+
+
+def save_draft(
+    workspace: Workspace, draft: Draft, versions: Mapping[str, object], name: str | None, overwrite: bool
+) -> Outcome:
+    """With `name` it makes a new file. With `overwrite`, a file that has changed meanwhile is first copied aside."""
+    _, world = judge(workspace, draft).sound()
+    sections = {section.kind: section for section in (workspace.robot, workspace.world)}
+    stale = {kind for kind, section in sections.items() if section.file and versions.get(kind) != section.version}
+    contents = dict(draft)
+    if name is None:
+        targets = _own_files(workspace, draft)
+    else:
+        targets = _with_new_file(workspace, contents, _new_file(workspace.folder, name), stale)
+    if "world" in targets and targets["world"].parent != workspace.world.folder:
+        copy = DesignCopy(replace(world, robot=None), device_specs(), targets["world"].parent, embed=False)
+        contents["world"] = usual_spelling(copy.content["world"])
+    if "robot" in targets and workspace.entrant.design is not workspace.main and name is not None:
+        _redirect(workspace, contents, targets, stale)
+
+    files: dict[Path, bytes] = {}
+    for file in {file for kind, file in targets.items() if kind in stale and file == sections[kind].file}:
+        if not overwrite:
+            raise RefusalError("changed_on_disk", f"{file.name} has changed on disk since the designer opened it.")
+        if file.exists():
+            files[_backup_of(file)] = file.read_bytes()
+    for file in dict.fromkeys(targets.values()):
+        going = {
+            sections[kind]: contents.get(kind, sections[kind].content) for kind in targets if targets[kind] == file
+        }
+        files[file] = _file_content(file, going, list(sections.values()))
+    save({real(file): content for file, content in files.items()})
+    return Outcome(list(files), *_load(workspace, targets))
+
+
+def _own_files(workspace: Workspace, draft: Draft) -> dict[Kind, Path]:
+    """A world that has no file of its own joins the robot in its file."""
+    robot, world = workspace.robot, workspace.world
+    has_room = workspace.entrant.design is workspace.main and "world" not in robot.whole
+    files = {"robot": robot.file, "world": world.file or (robot.file if has_room else None)}
+    for kind in (kind for kind in draft if files[kind] is None):
+        label = (robot if kind == "robot" else world).label
+        raise RefusalError("needs_name", f"{label} is never overwritten. Give a name for a new file.")
+    return {kind: file for kind in draft if (file := files[kind])}
+
+
+def _with_new_file(workspace: Workspace, draft: Draft, new: Path, stale: set[Kind]) -> dict[Kind, Path]:
+    """The new file gets the robot, and the world unless that has a file to itself that it can still be saved in."""
+    robot, world = workspace.robot, workspace.world
+    together = world.running.path == robot.running.path
+    targets: dict[Kind, Path] = {}
+    if "robot" in draft or together or (robot.is_template and workspace.entrant.design is workspace.main):
+        targets["robot"] = new
+    if "world" in draft or together:
+        targets["world"] = world.file if world.file and targets and not together and "world" not in stale else new
+    return targets or {"robot": new}
+
+
+def _redirect(workspace: Workspace, contents: dict[Kind, Content], targets: dict[Kind, Path], stale: set[Kind]) -> None:
+    """Have the world's robots that used the old design use the new file."""
+    world = workspace.world
+    assert world.running.world is not None
+    old = world.running.world.robots[list(workspace.lineup).index(workspace.entrant.name)].use
+    home = targets.setdefault("world", world.file if world.file and "world" not in stale else targets["robot"])
+    content, way = contents.get("world", world.content), os.path.relpath(targets["robot"], home.parent)
+    entries = [entry | {"use": way} if entry.get("use") == old else entry for entry in content.get("robots", [])]
+    contents["world"] = content | {"robots": entries}
+
+
+def _new_file(folder: Path, name: str) -> Path:
+    name = re.sub(r"\.ya?ml$", "", name.strip(), flags=re.IGNORECASE)
+    if not _NAME.fullmatch(name):
+        cause = "Use up to 100 letters, digits, spaces, dots and dashes, with no folder."
+        raise RefusalError("bad_name", f"{name!r} cannot be a file's name. {cause}")
+    if is_shipped(file := folder / f"{name}.yaml"):
+        raise RefusalError("bad_name", f"{folder} holds vrobot's templates. Run vrobot from another folder.")
+    if os.path.lexists(file):
+        raise RefusalError("name_taken", f"{file.name} exists already. Choose another name.")
+    return file
+
+
+def _backup_of(file: Path) -> Path:
+    names = (file.with_name(f"{file.stem}.backup{number or ''}{file.suffix}") for number in count())
+    return next(name for name in names if not os.path.lexists(name))
+
+
+def _file_content(file: Path, going: Mapping[Section, Content], sections: list[Section]) -> bytes:
+    """Edit the file's own text, or for a new one that of what it is made from, so that comments and units stay."""
+    owner = next((section for section in sections if section.file == file), None)
+    base = owner or next(iter(going))
+    whole = dict(base.whole) if owner else {"vrobot": base.whole["vrobot"]}
+    meshes = dict(whole.get("meshes", {}))
+    for section, content in going.items():
+        whole[section.kind] = content
+        for name, text in section.whole.get("meshes", {}).items():
+            if meshes.setdefault(name, text) != text:
+                raise RefusalError("refused", f"The robot and the world each store another mesh named {name!r}.")
+    text = edit_text(base.text, whole | {"meshes": meshes or None}, as_json=file.suffix.lower() == ".json")
+    has_windows_endings = file.exists() and b"\r\n" in file.read_bytes()
+    return (text.replace("\n", "\r\n") if has_windows_endings else text).encode(errors="replace")
+
+
+def _load(workspace: Workspace, targets: Mapping[Kind, Path]) -> tuple[Simulation, str]:
+    robot: Source = targets.get("robot") or _source(workspace.robot)
+    world: Source = targets.get("world") or _source(workspace.world)
+    if workspace.entrant.design is not workspace.main:
+        robot = workspace.main if workspace.main.robot else world
+    options = workspace.options
+    with quietly():
+        fresh = Simulation.load(
+            robot, world, rate=workspace.rate, xacro_args=options.xacro_args, package_paths=options.package_paths
+        )
+    fresh._fleet.close()
+    names, place = list(fresh.robots), list(workspace.lineup).index(workspace.entrant.name)
+    return fresh, workspace.entrant.name if workspace.entrant.name in names else names[min(place, len(names) - 1)]
+
+
+def _source(section: Section) -> Path | Design:
+    """A file that was not edited may have changed on disk, and the designer has shown it as it is now."""
+    is_newer = section.file is not None and section.text != section.running.document.text
+    return section.file if section.file and is_newer else section.running
+
+
+def redesign_command(workspace: Workspace, outcome: Outcome, draft: Draft) -> Command:
+    """Only what has changed starts again."""
+    lineup, before = outcome.fresh._fleet.lineup, workspace.lineup
+    edited = next(entrant.design for entrant in lineup if entrant.name == outcome.name) if "robot" in draft else None
+    robots = [
+        each.name
+        for each in lineup
+        if each.design is edited or each.name not in before or _differs(before[each.name].design, each.design, "robot")
+    ]
+    world = _differs(workspace.world.running, outcome.fresh._designs[1], "world")
+    return Command("redesign", {"fresh": outcome.fresh, "robots": robots, "world": world}, "the designer")
+
+
+def _differs(one: Design, other: Design, kind: Kind) -> bool:
+    return one is not other and bool(usual_spelling(one.content).get(kind) != usual_spelling(other.content).get(kind))
+
+
+def command_line(fresh: Simulation) -> str:
+    robot, world = (_as_typed(design) for design in fresh._designs)
+    is_implied = world == robot or (world == "room" and fresh._designs[0].world is None)
+    return shlex.join(["vrobot", "run", robot, *([] if is_implied else ["--world", world])])
+
+
+def _as_typed(design: Design) -> str:
+    if design.path is None or (is_shipped(design.path) and design.path.suffix == ".yaml"):
+        return design.path.stem if design.path else design.label
+    path = design.path.absolute()
+    return str(path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path)

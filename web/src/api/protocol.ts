@@ -1,0 +1,228 @@
+// Written by tools/page_protocol.py from vrobot_sim/server/protocol.py, which explains each field.
+
+export interface Shape {
+  type: "box" | "cylinder" | "sphere" | "cone" | "capsule" | "mesh" | "map";
+  size: [number, number, number];
+  color: string;
+  position: [number, number, number];
+  rotation: [number, number, number];
+  data: string | null;
+}
+
+export interface Joint {
+  axis: [number, number, number];
+  slides: boolean;
+  limits: [number, number] | null;
+  home: number;
+  follows: [string, number, number] | null;
+}
+
+export interface Link {
+  name: string | null;
+  parent: number;
+  position: [number, number, number];
+  rotation: [number, number, number];
+  joint: Joint | null;
+  shapes: Array<Shape>;
+  keys: Array<string | number> | null;
+}
+
+export interface Device {
+  name: string;
+  type: string;
+  role: "camera" | "light" | "button" | "knob" | "sensor";
+  link: number;
+  view: [number, number] | null;
+  keys: Array<string | number>;
+}
+
+export interface Model {
+  id: string;
+  links: Array<Link>;
+  devices: Array<Device>;
+  footprint: Array<[number, number]>;
+  reach: number;
+  top_speeds: [number, number, number];
+}
+
+export interface Floor {
+  size: [number, number];
+  pose: [number, number, number];
+  grid: boolean;
+}
+
+export interface Fixture {
+  name: string;
+  wall: boolean;
+  pose: [number, number, number];
+  shape: Shape;
+}
+
+export interface Scenery {
+  id: string;
+  floor: Floor;
+  fixtures: Array<Fixture>;
+}
+
+export interface Mover {
+  name: string;
+  shapes: Array<Shape>;
+}
+
+export interface Robot {
+  name: string;
+  model: string;
+  start: [number, number, number];
+}
+
+export interface Scene {
+  type: "scene";
+  ros: boolean;
+  scenery: Scenery;
+  models: Array<Model>;
+  robots: Array<Robot>;
+  movers: Array<Mover>;
+}
+
+export interface Sweep {
+  device: number;
+  first_angle: number;
+  increment: number;
+  ranges: string;
+}
+
+export interface Beam {
+  device: number;
+  length: number;
+  hit: boolean;
+}
+
+export interface RobotState {
+  pose: [number, number, number];
+  joints: Array<number>;
+  jumps: number;
+  sweeps: Array<Sweep>;
+  beams: Array<Beam>;
+  lit: Array<[number, number]>;
+}
+
+export interface BoardLine {
+  number: number;
+  robots: Array<string>;
+  driver: string;
+  active: boolean;
+}
+
+export interface Slider {
+  part: string;
+  unit: string;
+  position: number;
+  low: number;
+  high: number;
+  port: string | null;
+}
+
+export interface Output {
+  name: string;
+  topic: string;
+  text: string;
+}
+
+export interface DeviceState {
+  outputs: Array<Output>;
+  held: boolean | null;
+  level: number | null;
+}
+
+export interface PortState {
+  board: number;
+  name: string;
+  wired_to: Array<string>;
+  sent: string;
+  answer: string;
+  changes: number;
+}
+
+export interface Panel {
+  robot: string;
+  speeds: [number, number, number];
+  sliders: Array<Slider>;
+  devices: Array<DeviceState>;
+  ports: Array<PortState>;
+}
+
+export interface LogLine {
+  number: number;
+  clock: number;
+  warning: boolean;
+  text: string;
+}
+
+export interface State {
+  type: "state";
+  time: number;
+  paused: boolean;
+  speed: number | null;
+  real_time_factor: number | null;
+  robots: Array<RobotState>;
+  movers: Array<[number, number, number, number]>;
+  boards: Array<BoardLine>;
+  panel: Panel | null;
+  plan: Array<[number, number]> | null;
+  log: Array<LogLine>;
+}
+
+export interface Failure {
+  code: string;
+  message: string;
+}
+
+export interface Answer {
+  type: "answer";
+  id: unknown;
+  result: unknown;
+  warnings: Array<string>;
+  error: Failure | null;
+}
+
+export interface Note {
+  keys: Array<string | number>;
+  message: string;
+}
+
+export interface Section {
+  content: Record<string, unknown>;
+  label: string;
+  file: string | null;
+  version: string;
+}
+
+export interface Opened {
+  folder: string;
+  name: string;
+  robot: Section;
+  world: Section;
+}
+
+export interface Preview {
+  mistakes: Array<Note>;
+  hints: Array<Note>;
+  model: Model | null;
+  scenery: Scenery | null;
+  start: [number, number, number] | null;
+  movers: Array<[Mover, [number, number, number]]>;
+}
+
+export interface Saved {
+  files: Array<string>;
+  name: string;
+  command: string;
+  warnings: Array<string>;
+}
+
+export interface Catalogue {
+  schema: Record<string, unknown>;
+  units: Record<string, Record<string, number>>;
+  templates: Record<string, Record<string, unknown>>;
+  most_upload_bytes: number;
+}

@@ -1,0 +1,48 @@
+import type { Note } from "../api/protocol";
+import { capital } from "../ui/format";
+import { hints, mistakes, selection } from "./draft";
+import { itemFor } from "./items";
+
+const KINDS = [
+  ["mistake", mistakes],
+  ["hint", hints],
+] as const;
+const sentence = (note: Note) => (/^[a-z]+ /.test(note.message) ? capital(note.message) : note.message);
+
+/** The mistakes and hints that belong at one place in a form. */
+export function NotesAt({ belongs }: { belongs(note: Note): boolean }) {
+  return KINDS.map(([kind, notes]) =>
+    notes.value.filter(belongs).map((note) => (
+      <p key={note.message} class={`note ${kind}`} role={kind === "mistake" ? "alert" : "note"}>
+        {sentence(note)}
+      </p>
+    )),
+  );
+}
+
+/** All of them, each leading to its place. */
+export function Problems() {
+  if (mistakes.value.length + hints.value.length === 0) return null;
+  return (
+    <ul class="problems" aria-label="Mistakes and hints">
+      {KINDS.map(([kind, notes]) =>
+        notes.value.map((note) => {
+          const item = itemFor(note.keys);
+          const tip = `${sentence(note)}\n${kind === "mistake" ? "A mistake blocks Save." : "A hint does not block Save."} Click to go there.`;
+          return (
+            <li key={`${note.keys} ${note.message}`}>
+              <button
+                type="button"
+                class={`note ${kind}`}
+                data-tip={tip}
+                onClick={() => (selection.value = item?.keys ?? selection.value)}
+              >
+                <b>{item?.label}</b> {sentence(note)}
+              </button>
+            </li>
+          );
+        }),
+      )}
+    </ul>
+  );
+}

@@ -1,0 +1,189 @@
+/** What the designer's buttons and menus do to the draft. */
+import { requestJson } from "../api/http";
+import { ask } from "../ui/dialogs";
+import { capital, fixed, inWords } from "../ui/format";
+import type { MenuEntry } from "../ui/Menu";
+import { complain } from "../ui/toasts";
+import { asSettings, asText, fold, type Keys, plainNumber, type Settings, withValue } from "./content";
+import { change, draft, opened, read, selection } from "./draft";
+import { duplicated, freeName, namesBeside, without } from "./edits";
+import { CARRIED_BY, isWheel, itemFor, listOf, nameOf, type RobotList } from "./items";
+import { heightOfPart, topOfPart, undersideOfShape } from "./measures";
+import { catalogue, groupsOf, type Schema, schemaAt, typeOf } from "./schema";
+import { settingsFor } from "./starters";
+import { portDealer, portsIn } from "./wiring";
+
+const TEMPLATE_LABELS: Record<string, string> = { arm: "Robot Arm" };
+
+/** The part that something new goes on: the selected one, or the one that carries what is selected, or the first. */
+function carrier(): string {
+  const [section, list] = selection.value;
+  const selected = asSettings(read(selection.value));
+  if (section !== "robot" || !list) return nameOf(listOf(draft.value, "robot", "parts")[0]);
+  return list === "devices" || isWheel(selected) ? asText(selected[CARRIED_BY[list as RobotList]]) : nameOf(selected);
+}
+
+function add(section: string, list: string, name: string, settings: Settings) {
+  const keys = [section, list, listOf(draft.value, section, list).length];
+  const on = section === "robot" && carrier() ? { [CARRIED_BY[list as RobotList]]: carrier() } : {};
+  const named = list === "pieces" ? {} : { name: freeName(name, namesBeside(draft.value, keys)) };
+  change(withValue(draft.value, keys, { ...named, ...on, ...settings }), { select: keys });
+}
+
+/** On top of its carrier, or it would be hidden inside that. */
+const above = (clearance: number) => ["0", "0", plainNumber(topOfPart(carrier()) + clearance, 1)];
+const freeServoPort = () => portDealer(draft.value)(portsIn("D0 V0 "));
+
+function addWheel() {
+  add("robot", "parts", "Left Wheel", {
+    joint: {
+      type: "continuous",
+      position: ["0", "85", plainNumber(40 - heightOfPart(carrier()), 1)],
+      axis: "+y",
+      top_speed: "720",
+    },
+    shape: { type: "cylinder", diameter: "80", length: "24", rotation: ["90", "0", "0"], color: "#24272c" },
+    drive: { type: "continuous_servo", port: freeServoPort() },
+    wheel: "true",
+  });
+}
+
+function addServo() {
+  add("robot", "parts", "Servo", {
+    joint: { type: "revolute", position: above(0), axis: "+z" },
+    shape: { type: "cylinder", diameter: "30", length: "30", offset: ["0", "0", "15"], color: "#f5a623" },
+    drive: { type: "servo", port: freeServoPort() },
+  });
+}
+
+/** Asks for a mesh and uploads it. Resolves to its path in the design, or to null. */
+export async function importMesh(section: unknown): Promise<string | null> {
+  const input = Object.assign(document.createElement("input"), { type: "file", accept: ".stl,.obj,.glb,.dae" });
+  const file = await new Promise<File | undefined>((resolve) => {
+    input.onchange = input.oncancel = () => resolve(input.files?.[0]);
+    input.click();
+  });
+  const most = catalogue.value?.most_upload_bytes ?? 0;
+  try {
+    if (!file) return null;
+    if (file.size > most) throw new Error(`${file.name} is too large. The most is ${fixed(most / 2 ** 20)} MB.`);
+    const query = { robot: opened.value?.name, for: String(section), name: file.name };
+    return (await requestJson<{ file: string }>("api/design/meshes", query, file)).file;
+  } catch (error) {
+    complain(error as Error);
+    return null;
+  }
+}
+
+const needsFile = (group: Schema) => Boolean(group.required?.includes("file"));
+
+/** The settings of a group that is to take the place of others, or null if the person gave up on choosing its mesh. */
+export async function startAs(group: Schema, section: unknown, kept: Settings = {}): Promise<Settings | null> {
+  const file = needsFile(group) ? await importMesh(section) : undefined;
+  return file === null ? null : settingsFor(group, section, file ? { ...kept, file } : kept);
+}
+
+function entriesFor(keys: Keys, suffix: string, addAs: (name: string, settings: Settings) => void): MenuEntry[] {
+  return groupsOf(schemaAt(draft.value, keys)).map((group) => {
+    const kind = inWords(typeOf(group) ?? "");
+    const upload = ` It takes STL, OBJ, GLB or COLLADA, up to ${fixed((catalogue.value?.most_upload_bytes ?? 0) / 2 ** 20)} MB.`;
+    return {
+      label: `${kind}${suffix}${needsFile(group) ? "…" : ""}`,
+      tip: (group.description ?? "") + (needsFile(group) ? upload : ""),
+      async choose() {
+        const settings = await startAs(group, keys[0]);
+        const stem = asText(settings?.file).replace(/^.*\/|\.[^.]*$/g, "");
+        if (settings) addAs(stem || kind, settings);
+      },
+    };
+  });
+}
+
+export function addMenu(): Array<[string, MenuEntry[]]> {
+  const inWorld = (list: string, suffix: string) =>
+    entriesFor(["world", list, 0], suffix, (name, settings) => {
+      const place = list === "actors" ? {} : { position: list === "pieces" ? ["500", "0"] : ["1000", "0"] };
+      add("world", list, name, { ...settings, ...place, ...(settings.file ? { anchor: "bottom" } : {}) });
+    });
+  const parts: MenuEntry[] = [
+    ...entriesFor(["robot", "parts", 0, "shape"], "", (name, shape) =>
+      add("robot", "parts", name, { joint: { position: above(20) }, shape }),
+    ),
+    {
+      label: "Joint only",
+      tip: "A part with no shape, for others to hang from.",
+      choose: () => add("robot", "parts", "Joint", { joint: { position: above(0) } }),
+    },
+    {
+      label: "Drive wheel",
+      tip: "A left wheel of 80 mm on the floor, with a continuous servo on a free port. Mirror makes the right one.",
+      choose: addWheel,
+    },
+    {
+      label: "Servo joint",
+      tip: "A part that turns from -90° to 90°, with a position servo on a free port.",
+      choose: addServo,
+    },
+  ];
+  return [
+    ["Part", parts],
+    [
+      "Device",
+      entriesFor(["robot", "devices", 0], "", (name, device) =>
+        add("robot", "devices", name, { ...device, position: above(5) }),
+      ),
+    ],
+    ["World", [...inWorld("obstacles", " obstacle"), ...inWorld("pieces", " piece"), ...inWorld("actors", "")]],
+  ];
+}
+
+export const isListItem = (keys: Keys) => keys.length === 3;
+
+export function duplicate(mirror: boolean) {
+  if (!isListItem(selection.value)) return;
+  const [next, select] = duplicated(draft.value, selection.value, mirror);
+  change(next, { select });
+}
+
+export async function remove() {
+  const keys = selection.value;
+  if (!isListItem(keys)) return;
+  const { next, losses, select } = without(draft.value, keys);
+  const reply = await ask({
+    title: `Delete ${itemFor(keys)?.label}?`,
+    text: losses.length ? "These go with it:" : "Nothing else goes with it.",
+    list: losses,
+    decline: "Keep",
+    answers: [["Delete", "Remove it from the design. Undo brings it back."]],
+    destroys: true,
+  });
+  if (reply) change(next, { select });
+}
+
+export function templateMenu(): MenuEntry[] {
+  const byUse = Object.entries(catalogue.value?.templates ?? {}).toSorted(
+    ([one], [other]) => Number(one !== "rover") - Number(other !== "rover"),
+  );
+  return byUse.map(([name, robot]) => {
+    const label = TEMPLATE_LABELS[name] ?? capital(name);
+    const parts = listOf({ robot: robot as Settings, world: {} }, "robot", "parts").map(nameOf);
+    return {
+      label,
+      tip: `Start again from this robot, which has: ${parts.join(", ")}. The world stays.`,
+      async choose() {
+        const text = "It takes the place of every part and device. The world stays as it is.";
+        const answers: Array<[string, string]> = [["Replace", "Replace the robot. Undo brings it back."]];
+        if (!(await ask({ title: `Start from ${label}?`, text, decline: "Keep", answers }))) return;
+        const own = opened.value?.robot.file && draft.value.robot.name ? { name: draft.value.robot.name } : {};
+        change({ ...draft.value, robot: { ...(robot as Settings), ...own } }, { select: ["robot"] });
+      },
+    };
+  });
+}
+
+/** Puts a shape's centre, or the middle of its underside, on its part's joint. */
+export function alignShape(keys: Keys, anchor: "centre" | "bottom") {
+  const shape = withValue(asSettings(read(keys)), ["offset"], undefined);
+  const lift = anchor === "bottom" ? { offset: ["0", "0", plainNumber(undersideOfShape(shape), 2)] } : {};
+  change(withValue(draft.value, keys, { ...shape, ...(fold(shape.type) === "mesh" ? { anchor } : lift) }));
+}

@@ -1,0 +1,74 @@
+import * as THREE from "three";
+import type { Floor, Scenery } from "../api/protocol";
+import { shade, solid, standAt } from "./solids";
+
+const GRID_SPACING = 0.5;
+const MOST_GRID_LINES = 500;
+const KERB = 0.04;
+const PLANE = new THREE.PlaneGeometry();
+
+export const floorPaint = new THREE.MeshBasicMaterial({
+  polygonOffset: true,
+  polygonOffsetFactor: 2,
+  polygonOffsetUnits: 2,
+});
+export const gridPaint = new THREE.LineBasicMaterial();
+export const wallPaint = new THREE.MeshLambertMaterial({ flatShading: true });
+
+/** The floor, the walls and the obstacles. */
+export class SceneryFigure extends THREE.Group {
+  readonly floor = new THREE.Group();
+  readonly obstacles: THREE.Group[] = [];
+  private readonly walls: Array<[wall: THREE.Group, height: number]> = [];
+
+  constructor(readonly scenery: Scenery) {
+    super();
+    const surface = new THREE.Mesh(PLANE, floorPaint);
+    surface.scale.set(...scenery.floor.size, 1);
+    standAt(this.floor, scenery.floor.pose);
+    this.add(this.floor.add(surface));
+    if (scenery.floor.grid) this.floor.add(grid(scenery.floor));
+    for (const { wall, pose, shape } of scenery.fixtures) {
+      const body = solid(shape);
+      const fixture = new THREE.Group().add(body);
+      standAt(fixture, pose);
+      this.add(fixture);
+      if (!wall) this.obstacles.push(fixture);
+      if (shape.data) continue;
+      if (wall) {
+        this.walls.push([fixture, shape.size[2]]);
+        (body.children[0] as THREE.Mesh).material = wallPaint;
+      } else {
+        fixture.add(shade(shape.size[0], shape.size[1]));
+      }
+    }
+  }
+
+  /** Cuts each wall that stands between an eye and the floor down to a kerb, as in a doll's house. */
+  openTowards(eye: THREE.Vector3 | null) {
+    for (const [wall, height] of this.walls) {
+      const outwards = wall.position.clone().sub(this.floor.position);
+      const isInTheWay = eye !== null && outwards.dot(eye.clone().sub(wall.position)) > 0;
+      wall.scale.z = isInTheWay ? Math.min(KERB / height, 1) : 1;
+    }
+  }
+}
+
+function grid({ size: [length, width] }: Floor): THREE.LineSegments {
+  let spacing = GRID_SPACING;
+  while ((length + width) / spacing > MOST_GRID_LINES) spacing *= 2;
+  const across = (extent: number) => {
+    const count = Math.floor(extent / 2 / spacing);
+    return Array.from({ length: 2 * count + 1 }, (_, index) => (index - count) * spacing);
+  };
+  const ends = [
+    ...across(length).flatMap((x) => [x, -width / 2, 0, x, width / 2, 0]),
+    ...across(width).flatMap((y) => [-length / 2, y, 0, length / 2, y, 0]),
+  ];
+  const lines = new THREE.LineSegments(
+    new THREE.BufferGeometry().setAttribute("position", new THREE.Float32BufferAttribute(ends, 3)),
+    gridPaint,
+  );
+  lines.raycast = () => {};
+  return lines;
+}

@@ -1,0 +1,94 @@
+import { effect } from "@preact/signals";
+import * as THREE from "three";
+import { restBetweenFrames } from "../api/connection";
+import { theme } from "../ui/theme";
+import { floorPaint, gridPaint, wallPaint } from "./SceneryFigure";
+import { meshesLoaded } from "./solids";
+import type { Show, View } from "./View";
+
+const PALETTES = {
+  light: { sky: "#e3e8ef", floor: "#f6f7f9", grid: "#cdd3dc", wall: "#dcdad5" },
+  dark: { sky: "#0f1216", floor: "#2a2f38", grid: "#414855", wall: "#555d6b" },
+};
+/** A processor that draws must have time left to simulate. */
+const SOFTWARE_REST_MS = 70;
+
+/** The one canvas, which all views share. It draws only when something has changed. */
+class Stage {
+  readonly canvas = document.createElement("canvas");
+  readonly views = new Set<View>();
+  readonly renderer = makeRenderer(this.canvas);
+  private readonly scene = new THREE.Scene();
+  private show?: Show;
+  private isDue = false;
+
+  constructor() {
+    const sun = new THREE.DirectionalLight("white", 1.5);
+    const fill = new THREE.DirectionalLight("white", 0.45);
+    sun.position.set(-0.35, -0.7, 1);
+    fill.position.set(0.9, 0.3, 0.2);
+    const sky = new THREE.HemisphereLight("white", "#9aa0ab", 1.75);
+    this.scene.add(sun, fill, sky);
+    new ResizeObserver(this.redraw).observe(this.canvas);
+    this.canvas.addEventListener("webglcontextrestored", this.redraw);
+    effect(() => {
+      const palette = PALETTES[theme.value];
+      this.scene.background = new THREE.Color(palette.sky);
+      floorPaint.color.set(palette.floor);
+      gridPaint.color.set(palette.grid);
+      wallPaint.color.set(palette.wall);
+      this.redraw();
+    });
+    meshesLoaded.subscribe(this.redraw);
+  }
+
+  present(show: Show) {
+    this.show?.root.removeFromParent();
+    this.show = show;
+    this.scene.add(show.root);
+    this.redraw();
+  }
+
+  readonly redraw = () => {
+    if (this.isDue) return;
+    this.isDue = true;
+    requestAnimationFrame(() => {
+      this.isDue = false;
+      this.draw();
+    });
+  };
+
+  private draw() {
+    const { renderer, show } = this;
+    const whole = this.canvas.getBoundingClientRect();
+    if (!renderer || !show || !whole.width) return;
+    if (!renderer.getSize(new THREE.Vector2()).equals(new THREE.Vector2(whole.width, whole.height))) {
+      renderer.setSize(whole.width, whole.height, false);
+    }
+    for (const view of this.views) {
+      const { left, bottom, width, height } = view.element.getBoundingClientRect();
+      const area = new THREE.Vector4(left - whole.left, whole.bottom - bottom, width, height);
+      renderer.setViewport(area);
+      renderer.setScissor(area);
+      view.prepare(show, width / height);
+      if (show.subject) show.subject.visible = !view.isEye; // A robot's own parts are invisible to its sensors.
+      renderer.render(this.scene, view.camera);
+    }
+  }
+}
+
+function makeRenderer(canvas: HTMLCanvasElement): THREE.WebGLRenderer | null {
+  const context = canvas.getContext("webgl2", { antialias: true, alpha: false });
+  if (!context) return null;
+  const about = context.getExtension("WEBGL_debug_renderer_info");
+  const isSoftware = /swiftshader|llvmpipe|software/i.test(
+    context.getParameter(about?.UNMASKED_RENDERER_WEBGL ?? context.RENDERER),
+  );
+  restBetweenFrames.value = isSoftware ? SOFTWARE_REST_MS : 0;
+  const renderer = new THREE.WebGLRenderer({ canvas, context });
+  renderer.setPixelRatio(Math.min(devicePixelRatio, 2));
+  renderer.setScissorTest(true);
+  return renderer;
+}
+
+export const stage = new Stage();
