@@ -1,11 +1,12 @@
 """What every test shares: ROS traffic stays on this machine, in a domain of its own."""
 
 import os
+import shutil
 from contextlib import ExitStack, suppress
 
 import pytest
 
-from isolation import free_domain, isolated_ros_environment
+from isolation import free_domain, isolated_ros_environment, unavailable
 from vrobot_sim.errors import RosError
 from vrobot_sim.ros.runtime.installation import find_installation
 from vrobot_sim.ros.runtime.process import restart_if_needed
@@ -27,8 +28,8 @@ def pytest_collection_modifyitems(items):
     for item in items:
         if {"ros_env", "module_ros_env"} & set(getattr(item, "fixturenames", ())):
             item.add_marker("ros")
-    # Files with ROS tests take longest, so they go first and the short ones fill the gaps at the end.
-    slow_files = {item.path for item in items if item.get_closest_marker("ros")}
+    # Files with ROS or a browser take longest, so they go first and the short ones fill the gaps at the end.
+    slow_files = {item.path for item in items if item.get_closest_marker("ros") or "browser" in item.fixturenames}
     items.sort(key=lambda item: item.path not in slow_files)
 
 
@@ -44,3 +45,15 @@ def module_ros_env():
     """As `ros_env`, for processes that the tests of one file share."""
     with isolated_ros_environment() as environment:
         yield environment
+
+
+@pytest.fixture(scope="module")
+def browser():
+    from playwright.sync_api import sync_playwright
+
+    if not (executable := next(filter(None, map(shutil.which, ("chromium", "chromium-browser"))), None)):
+        unavailable("chromium is not on the PATH")
+    with sync_playwright() as playwright:
+        # Without a GPU it draws WebGL on the processor.
+        yield (launched := playwright.chromium.launch(executable_path=executable, args=["--enable-unsafe-swiftshader"]))
+        launched.close()

@@ -7,10 +7,8 @@ from io import BytesIO
 import numpy as np
 import pytest
 from PIL import Image
-from playwright.sync_api import sync_playwright
 
 from foreign_bags import SECOND, WALL_CLOCK, header, number, odometry, scan, schema_of, text, tf, write_mcap
-from isolation import unavailable
 from map_files import KEYS, pgm
 from mesh_samples import binary_stl
 from recordings import drive, files_of, record, vrobot
@@ -24,15 +22,6 @@ world:
   start: {position: [-1 m, 0]}
   obstacles: [{type: box, position: [1 m, 1 m], size: [400, 400, 300], color: "#00c000"}]
 """
-
-
-@pytest.fixture(scope="module")
-def browser():
-    if not (executable := next(filter(None, map(shutil.which, ("chromium", "chromium-browser"))), None)):
-        unavailable("chromium is not on the PATH")
-    with sync_playwright() as playwright:
-        yield (launched := playwright.chromium.launch(executable_path=executable))
-        launched.close()
 
 
 @pytest.fixture

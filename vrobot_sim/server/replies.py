@@ -53,6 +53,7 @@ def refusal(error: VrobotError) -> web.Response:
 def from_json(text: str | bytes) -> dict[str, Any]:
     try:
         value = json.loads(text, parse_constant=_no_constant) if text.strip() else {}
+        json.dumps(value, ensure_ascii=False).encode()  # An escape can make half a character, which no file can hold.
     except (ValueError, RecursionError) as error:
         raise RefusalError("bad_request", f"This is not valid JSON: {error}.") from None
     if not isinstance(value, dict):

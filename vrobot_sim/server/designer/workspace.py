@@ -25,7 +25,7 @@ from vrobot_sim.sim.simulation import Simulation
 Content = dict[str, Any]
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Section:
     """The robot or the world."""
 

@@ -4,7 +4,7 @@ import * as THREE from "three";
 import type { Link, Model, Preview } from "../api/protocol";
 import { arrow, COLORS, discard, Lines, OVERLAY, startArrow, worldAxes } from "../stage/drawing";
 import { type Frame, RobotFigure } from "../stage/RobotFigure";
-import { SceneryFigure } from "../stage/SceneryFigure";
+import { fineGrid, SceneryFigure } from "../stage/SceneryFigure";
 import { stage } from "../stage/Stage";
 import { meshesLoaded, stack, standAt } from "../stage/solids";
 import type { Show } from "../stage/View";
@@ -145,7 +145,8 @@ class DraftShow implements Show {
     const { subject, selectedFrames } = this;
     const reach = subject?.model.reach ?? 0.2;
     put(this.root, worldAxes(1));
-    put(this.start, startArrow(reach));
+    put(this.start, startArrow(0.75 * reach));
+    put(this.start, fineGrid(reach));
     if (subject) {
       subject.pose(positions(subject.model));
       const corners = subject.model.footprint.map(([x, y]) => new THREE.Vector3(x, y, 0.002));
@@ -187,7 +188,7 @@ export function frameSelection() {
   if (section === "robot" || list === "start") {
     const reach = subject?.model.reach ?? 0.2;
     subject?.getWorldPosition(sphere.center).setZ(reach / 3);
-    sphere.radius = (list === "start" ? 4 : 1.05) * Math.max(reach, 0.15);
+    sphere.radius = (list === "start" ? 4 : 0.85) * Math.max(reach, 0.15);
   } else {
     const thing = selection.value.length > 2 ? draftShow.standIn(selection.value) : undefined;
     new THREE.Box3().setFromObject(thing ?? scenery?.floor ?? draftShow.root).getBoundingSphere(sphere);

@@ -104,7 +104,8 @@ export function check(): Promise<void> {
     } catch (error) {
       const { code, message } = error as ApiError;
       const nothing = { model: null, scenery: null, start: null, movers: [], hints: [] };
-      if (code !== "unreachable") preview.value = { ...(preview.value ?? nothing), mistakes: [{ keys: [], message }] };
+      if (!["unreachable", "shutting_down"].includes(code))
+        preview.value = { ...(preview.value ?? nothing), mistakes: [{ keys: [], message }] };
     }
   });
   return checking;

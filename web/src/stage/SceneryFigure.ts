@@ -1,5 +1,5 @@
 import * as THREE from "three";
-import type { Floor, Scenery } from "../api/protocol";
+import type { Scenery } from "../api/protocol";
 import { shade, solid, standAt } from "./solids";
 
 const GRID_SPACING = 0.5;
@@ -27,7 +27,7 @@ export class SceneryFigure extends THREE.Group {
     surface.scale.set(...scenery.floor.size, 1);
     standAt(this.floor, scenery.floor.pose);
     this.add(this.floor.add(surface));
-    if (scenery.floor.grid) this.floor.add(grid(scenery.floor));
+    if (scenery.floor.grid) this.floor.add(grid(scenery.floor.size, GRID_SPACING));
     for (const { wall, pose, shape } of scenery.fixtures) {
       const body = solid(shape);
       const fixture = new THREE.Group().add(body);
@@ -54,8 +54,14 @@ export class SceneryFigure extends THREE.Group {
   }
 }
 
-function grid({ size: [length, width] }: Floor): THREE.LineSegments {
-  let spacing = GRID_SPACING;
+/** Lines every 50 mm, round a robot of this reach. */
+export function fineGrid(reach: number): THREE.LineSegments {
+  const side = Math.ceil(2 * reach) + 1e-6;
+  return grid([side, side], GRID_SPACING / 10);
+}
+
+function grid([length, width]: [number, number], finest: number): THREE.LineSegments {
+  let spacing = finest;
   while ((length + width) / spacing > MOST_GRID_LINES) spacing *= 2;
   const across = (extent: number) => {
     const count = Math.floor(extent / 2 / spacing);

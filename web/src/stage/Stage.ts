@@ -7,7 +7,7 @@ import { meshesLoaded } from "./solids";
 import type { Show, View } from "./View";
 
 const PALETTES = {
-  light: { sky: "#e3e8ef", floor: "#f6f7f9", grid: "#cdd3dc", wall: "#dcdad5" },
+  light: { sky: "#e3e8ef", floor: "#f6f7f9", grid: "#cdd3dc", wall: "#f4f2ee" },
   dark: { sky: "#0f1216", floor: "#2a2f38", grid: "#414855", wall: "#555d6b" },
 };
 /** A processor that draws must have time left to simulate. */
@@ -23,11 +23,11 @@ class Stage {
   private isDue = false;
 
   constructor() {
-    const sun = new THREE.DirectionalLight("white", 1.5);
+    const sun = new THREE.DirectionalLight("white", 1.35);
     const fill = new THREE.DirectionalLight("white", 0.45);
     sun.position.set(-0.35, -0.7, 1);
     fill.position.set(0.9, 0.3, 0.2);
-    const sky = new THREE.HemisphereLight("white", "#9aa0ab", 1.75);
+    const sky = new THREE.HemisphereLight("white", "#c3c8d1", 1.8);
     this.scene.add(sun, fill, sky);
     new ResizeObserver(this.redraw).observe(this.canvas);
     this.canvas.addEventListener("webglcontextrestored", this.redraw);

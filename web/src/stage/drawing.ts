@@ -129,13 +129,13 @@ export function arrow(color: string, length: number): THREE.Group {
 }
 
 const START_OUTLINE = [
-  [0, 0.06],
-  [0.72, 0.06],
-  [0.72, 0.17],
+  [0, 0.04],
+  [0.78, 0.04],
+  [0.78, 0.11],
   [1, 0],
-  [0.72, -0.17],
-  [0.72, -0.06],
-  [0, -0.06],
+  [0.78, -0.11],
+  [0.78, -0.04],
+  [0, -0.04],
 ];
 const START = new THREE.ShapeGeometry(new THREE.Shape(START_OUTLINE.map(([x, y]) => new THREE.Vector2(x, y))));
 const START_INK = new THREE.MeshBasicMaterial({ color: COLORS.start });
