@@ -135,7 +135,7 @@ setup(
         "gymnasium": [GYMNASIUM],
         "test": TEST,
         "dev": [*TEST, 'import-linter~=2.18; python_version >= "3.11"', "mypy~=2.5.0", "ruff~=0.17.8"],
-        "bench": ["mujoco"],
+        "bench": ["mujoco", "playwright", "psutil"],
     },
     zip_safe=False,
 )

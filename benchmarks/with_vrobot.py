@@ -60,7 +60,7 @@ def _start(place: s.Place) -> dict[str, object]:
     return {"start": {"position": _m(place.x, place.y), "heading": f"{place.heading} rad"}}
 
 
-def _world(scene: s.Scene, robots: int, folder: Path) -> dict[str, object]:
+def make_world(scene: s.Scene, robots: int, folder: Path) -> dict[str, object]:
     obstacles = [_obstacle(obstacle) for obstacle in scene.obstacles]
     if scene.statue is not None:
         scene.statue.export(folder / "statue.stl")
@@ -79,7 +79,7 @@ class Vrobot:
     def __init__(self, scene: s.Scene, robots: int = 1) -> None:
         self.scene = scene
         with TemporaryDirectory() as folder:
-            self.simulation = Simulation.load(make_robot(), world=_world(scene, robots, Path(folder)))
+            self.simulation = Simulation.load(make_robot(), world=make_world(scene, robots, Path(folder)))
         self._robots = list(self.simulation.robots.values())
         for robot in self._robots:
             robot.drive(s.SPEED, s.TURN_RATE)

@@ -100,4 +100,5 @@ def visiting(browser, address, may_fail=(), **options):
     finally:
         context.close()
     own_words = ("GPU stall due to ReadPixels", *may_fail)  # Headless Chromium copies each frame out, and says so.
-    assert [line for line in heard if not any(words in line for words in own_words)] == []
+    unexpected = [line for line in heard if not any(words in line for words in own_words)]
+    assert not unexpected, unexpected

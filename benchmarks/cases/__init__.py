@@ -9,9 +9,10 @@ from benchmarks.cases.fleet import fleet
 from benchmarks.cases.large import large
 from benchmarks.cases.lidar import lidar
 from benchmarks.cases.mesh import mesh
+from benchmarks.cases.page import page
 from benchmarks.cases.startup import startup
 from benchmarks.measuring import Row
 
 CASES: dict[str, Callable[[int], Iterator[Row]]] = {
-    case.__name__: case for case in (lidar, fleet, camera, large, mesh, building, startup, bags)
+    case.__name__: case for case in (lidar, fleet, camera, large, mesh, building, startup, bags, page)
 }

@@ -1,4 +1,3 @@
-import os
 import re
 import select
 import signal
@@ -6,18 +5,14 @@ import subprocess
 import sys
 import time
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
 from pathlib import Path
 from statistics import median
 from typing import IO
 
 from benchmarks.measuring import BenchmarkError, Row
+from benchmarks.processes import ROS_DOMAIN, vrobot
 
-_SECONDS_TO_END = 5
-_VROBOT = (sys.executable, "-m", "vrobot_sim")
 _LISTENER = str(Path(__file__).parents[1] / "scan_listener.py")
-_ALONE = {"ROS_AUTOMATIC_DISCOVERY_RANGE": "LOCALHOST", "ROS_DOMAIN_ID": "101"}
-_WAYS_OFF_THIS_MACHINE = ("ROS_STATIC_PEERS", "ROS_DISCOVERY_SERVER", "ROS2_EASY_MODE")
 
 
 def startup(repeats: int) -> Iterator[Row]:
@@ -35,15 +30,15 @@ def _spread(seconds: Sequence[float]) -> str:
 
 def _first_scan() -> tuple[float, float, float]:
     """Return the seconds until a subscriber that is already waiting has a scan, the peak MB, and the seconds to end."""
-    with _vrobot("exec", sys.executable, _LISTENER) as listener:
+    with vrobot("exec", sys.executable, _LISTENER) as listener:
         assert listener.stdout is not None
         if not any(b"listening" in line for line in listener.stdout):
             raise BenchmarkError("the subscriber did not start.")
         start = time.monotonic()
-        with _vrobot("run") as simulator:
+        with vrobot("run") as simulator:
             arrival = _await_arrival(listener.stdout, simulator)
             if arrival < start:
-                raise BenchmarkError(f"something else publishes scans in ROS domain {_ALONE['ROS_DOMAIN_ID']}.")
+                raise BenchmarkError(f"something else publishes scans in ROS domain {ROS_DOMAIN}.")
             return arrival - start, _peak_megabytes(simulator.pid), _interrupt(simulator)
 
 
@@ -70,20 +65,3 @@ def _peak_megabytes(process_id: int) -> float:
     """Read the kernel's high-water mark. That of `getrusage` would include the memory of the parent process."""
     (kibibytes,) = re.findall(r"VmHWM:\s*(\d+)", Path(f"/proc/{process_id}/status").read_text())
     return int(kibibytes) * 1024 / 1e6
-
-
-@contextmanager
-def _vrobot(*arguments: str) -> Iterator[subprocess.Popen[bytes]]:
-    environment = {name: value for name, value in os.environ.items() if name not in _WAYS_OFF_THIS_MACHINE} | _ALONE
-    with subprocess.Popen(
-        [*_VROBOT, *arguments], env=environment, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, bufsize=0
-    ) as process:
-        try:
-            yield process
-        finally:
-            process.terminate()
-            try:
-                process.wait(_SECONDS_TO_END)
-            except subprocess.TimeoutExpired:
-                print(f"`vrobot {arguments[0]}` did not end when it was asked to, and was killed.", file=sys.stderr)
-                process.kill()

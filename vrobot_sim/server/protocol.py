@@ -243,8 +243,8 @@ class Section(TypedDict):
 
 class Opened(TypedDict):
     folder: str
-    name: str
-    """The running robot whose design this is."""
+    name: str | None
+    """The running robot whose design this is. None if there is only one, whatever that is called by now."""
     robot: Section
     world: Section
 

@@ -39,11 +39,13 @@ def redesign(simulation: Simulation, fresh: Simulation, robots: Sequence[str], w
 
 
 def _successors(before: Sequence[Entrant], after: Sequence[Entrant]) -> Mapping[str, Entrant]:
-    """Return who takes each robot's place: the one of its name, or else the next whose name is new."""
-    by_name, known = {entrant.name: entrant for entrant in after}, {entrant.name for entrant in before}
-    renamed = (entrant for entrant in after if entrant.name not in known)
-    found = {entrant.name: by_name.get(entrant.name) or next(renamed, None) for entrant in before}
-    return {name: entrant for name, entrant in found.items() if entrant is not None}
+    """Return who takes each robot's place: the one of its name, or else a new name at its place in the list."""
+    known = {entrant.name for entrant in before}
+    successors = {entrant.name: entrant for entrant in after if entrant.name in known}
+    for old, new in zip(before, after, strict=True) if len(before) == len(after) else ():
+        if old.name not in successors and new.name not in known:
+            successors[old.name] = new
+    return successors
 
 
 def _step_clear(rig: Rig) -> None:

@@ -39,7 +39,8 @@ def _describe(section: Section) -> protocol.Section:
 async def open_design(live: Live, request: web.Request) -> web.Response:
     workspace = await _workspace(live, request)
     robot, world = await asyncio.to_thread(lambda: (_describe(workspace.robot), _describe(workspace.world)))
-    return reply(protocol.Opened(folder=str(workspace.folder), name=workspace.entrant.name, robot=robot, world=world))
+    name = workspace.entrant.name if len(workspace.lineup) > 1 else None
+    return reply(protocol.Opened(folder=str(workspace.folder), name=name, robot=robot, world=world))
 
 
 @cache

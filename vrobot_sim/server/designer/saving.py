@@ -4,7 +4,6 @@ import os
 import re
 import shlex
 from collections.abc import Mapping
-from dataclasses import replace
 from itertools import count
 from pathlib import Path
 from typing import NamedTuple
@@ -37,7 +36,7 @@ def save_draft(
     workspace: Workspace, draft: Draft, versions: Mapping[str, object], name: str | None, overwrite: bool
 ) -> Outcome:
     """With `name` it makes a new file. With `overwrite`, a file that has changed meanwhile is first copied aside."""
-    _, world = judge(workspace, draft).sound()
+    robot, world = judge(workspace, draft).sound()
     sections = {section.kind: section for section in (workspace.robot, workspace.world)}
     stale = {kind for kind, section in sections.items() if section.file and versions.get(kind) != section.version}
     contents = dict(draft)
@@ -45,9 +44,9 @@ def save_draft(
         targets = _own_files(workspace, draft)
     else:
         targets = _with_new_file(workspace, contents, _new_file(workspace.folder, name), stale)
-    if "world" in targets and targets["world"].parent != workspace.world.folder:
-        copy = DesignCopy(replace(world, robot=None), device_specs(), targets["world"].parent, embed=False)
-        contents["world"] = usual_spelling(copy.content["world"])
+    for kind in (kind for kind, file in targets.items() if file.parent != sections[kind].folder):
+        copy = DesignCopy(robot if kind == "robot" else world, device_specs(), targets[kind].parent, embed=False)
+        contents[kind] = usual_spelling(copy.content[kind])  # Its paths now lead from there.
     if "robot" in targets and workspace.entrant.design is not workspace.main and name is not None:
         _redirect(workspace, contents, targets, stale)
 

@@ -1,6 +1,7 @@
 """The files behind a running robot and its world, as they are on disk now."""
 
 import hashlib
+import os
 from collections.abc import Mapping
 from contextlib import AbstractContextManager, suppress
 from dataclasses import dataclass, replace
@@ -76,7 +77,7 @@ class Workspace:
         self.seed, self.rate = settings.seed, settings.rate
         paths = (design.path for design in (self.entrant.design, self._world))
         own = (path.parent for path in paths if path and path.is_file() and not is_shipped(path))
-        self.folder = next(own, Path()).absolute()
+        self.folder = next((folder for folder in own if os.access(folder, os.W_OK)), Path()).absolute()
 
     @cached_property
     def robot(self) -> Section:
@@ -93,7 +94,7 @@ class Workspace:
                 self.robot.validate(self.robot.content, self.options)
             with suppress(VrobotError):
                 line_up(self.main, self.world.validate(self.world.content, self.options), self.options)
-        return confined_to([self.folder, self.world.folder], known)
+        return confined_to([self.folder, self.robot.folder, self.world.folder], known)
 
     def _open(self, design: Design, kind: Kind) -> Section:
         path, is_spelt_out = design.path, design.urdf is not None if kind == "robot" else not design.document.text

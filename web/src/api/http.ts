@@ -1,8 +1,8 @@
 import type { Failure } from "./protocol";
 
-type Query = Record<string, string | undefined>;
+type Query = Record<string, string | null | undefined>;
 
-const token = new URLSearchParams(location.search).get("token") ?? undefined;
+const token = new URLSearchParams(location.search).get("token");
 
 export class ApiError extends Error {
   readonly code: string;
@@ -19,7 +19,7 @@ export const unreachable = () => new ApiError({ code: "unreachable", message: "T
 export function address(route: string, query: Query = {}): string {
   const url = new URL(route, location.href);
   for (const [key, value] of Object.entries({ ...query, token })) {
-    if (value !== undefined) url.searchParams.set(key, value);
+    if (typeof value === "string") url.searchParams.set(key, value);
   }
   return url.href;
 }

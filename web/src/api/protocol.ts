@@ -199,7 +199,7 @@ export interface Section {
 
 export interface Opened {
   folder: string;
-  name: string;
+  name: string | null;
   robot: Section;
   world: Section;
 }

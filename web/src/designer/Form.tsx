@@ -42,6 +42,7 @@ const LEADING = [
   "port_a",
   "port_b",
   "position",
+  "heading",
   "offset",
   "rotation",
   "axis",

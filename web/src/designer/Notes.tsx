@@ -7,7 +7,7 @@ const KINDS = [
   ["mistake", mistakes],
   ["hint", hints],
 ] as const;
-const sentence = (note: Note) => (/^[a-z]+ /.test(note.message) ? capital(note.message) : note.message);
+const sentence = ({ message }: Note) => (/^[a-z]+ /.test(message) ? capital(message) : message).replaceAll("`", "");
 
 /** The mistakes and hints that belong at one place in a form. */
 export function NotesAt({ belongs }: { belongs(note: Note): boolean }) {

@@ -5,9 +5,10 @@ import { capital, fixed, inWords } from "../ui/format";
 import type { MenuEntry } from "../ui/Menu";
 import { complain } from "../ui/toasts";
 import { asSettings, asText, fold, type Keys, plainNumber, type Settings, withValue } from "./content";
-import { change, draft, opened, read, selection } from "./draft";
+import { frameSelection } from "./DraftShow";
+import { change, check, draft, opened, read, selection } from "./draft";
 import { duplicated, freeName, namesBeside, without } from "./edits";
-import { CARRIED_BY, isWheel, itemFor, listOf, nameOf, type RobotList } from "./items";
+import { CARRIED_BY, isFixed, isWheel, itemFor, listOf, nameOf, type RobotList } from "./items";
 import { heightOfPart, topOfPart, undersideOfShape } from "./measures";
 import { catalogue, groupsOf, type Schema, schemaAt, typeOf } from "./schema";
 import { settingsFor } from "./starters";
@@ -23,9 +24,9 @@ function carrier(): string {
   return list === "devices" || isWheel(selected) ? asText(selected[CARRIED_BY[list as RobotList]]) : nameOf(selected);
 }
 
-function add(section: string, list: string, name: string, settings: Settings) {
+function add(section: string, list: string, name: string, settings: Settings, part = carrier()) {
   const keys = [section, list, listOf(draft.value, section, list).length];
-  const on = section === "robot" && carrier() ? { [CARRIED_BY[list as RobotList]]: carrier() } : {};
+  const on = section === "robot" && part ? { [CARRIED_BY[list as RobotList]]: part } : {};
   const named = list === "pieces" ? {} : { name: freeName(name, namesBeside(draft.value, keys)) };
   change(withValue(draft.value, keys, { ...named, ...on, ...settings }), { select: keys });
 }
@@ -34,18 +35,27 @@ function add(section: string, list: string, name: string, settings: Settings) {
 const above = (clearance: number) => ["0", "0", plainNumber(topOfPart(carrier()) + clearance, 1)];
 const freeServoPort = () => portDealer(draft.value)(portsIn("D0 V0 "));
 
+/** On the first part, unless that moves. A wheel under a joint that turns would be a steered one. */
 function addWheel() {
-  add("robot", "parts", "Left Wheel", {
-    joint: {
-      type: "continuous",
-      position: ["0", "85", plainNumber(40 - heightOfPart(carrier()), 1)],
-      axis: "+y",
-      top_speed: "720",
+  const [first = {}] = listOf(draft.value, "robot", "parts");
+  const chassis = isFixed(first) ? nameOf(first) : "";
+  add(
+    "robot",
+    "parts",
+    "Left Wheel",
+    {
+      joint: {
+        type: "continuous",
+        position: ["0", "85", plainNumber(40 - heightOfPart(chassis), 1)],
+        axis: "+y",
+        top_speed: "720",
+      },
+      shape: { type: "cylinder", diameter: "80", length: "24", rotation: ["90", "0", "0"], color: "#24272c" },
+      drive: { type: "continuous_servo", port: freeServoPort() },
+      wheel: "true",
     },
-    shape: { type: "cylinder", diameter: "80", length: "24", rotation: ["90", "0", "0"], color: "#24272c" },
-    drive: { type: "continuous_servo", port: freeServoPort() },
-    wheel: "true",
-  });
+    chassis,
+  );
 }
 
 function addServo() {
@@ -99,11 +109,21 @@ function entriesFor(keys: Keys, suffix: string, addAs: (name: string, settings: 
   });
 }
 
+/** Ahead of the origin, in a row, so that no two new things start inside each other. */
+function nextPlace(list: string): string[] {
+  const [x, gap] = list === "pieces" ? [500, 150] : [1200, 500];
+  const taken = listOf(draft.value, "world", list).map(({ position }) => String(position));
+  let y = 0;
+  while (taken.includes(`${x},${y}`)) y = y > 0 ? -y : gap - y;
+  return [`${x}`, `${y}`];
+}
+
 export function addMenu(): Array<[string, MenuEntry[]]> {
   const inWorld = (list: string, suffix: string) =>
     entriesFor(["world", list, 0], suffix, (name, settings) => {
-      const place = list === "actors" ? {} : { position: list === "pieces" ? ["500", "0"] : ["1000", "0"] };
+      const place = list === "actors" ? {} : { position: nextPlace(list) };
       add("world", list, name, { ...settings, ...place, ...(settings.file ? { anchor: "bottom" } : {}) });
+      check().then(frameSelection);
     });
   const parts: MenuEntry[] = [
     ...entriesFor(["robot", "parts", 0, "shape"], "", (name, shape) =>

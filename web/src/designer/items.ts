@@ -32,6 +32,7 @@ export const IN_TREE = [...ROBOT_LISTS, ...Object.keys(WORLD_LISTS), "floor", "s
 
 export const nameOf = (item: unknown) => asText(asSettings(item).name).trim();
 export const listOf = (design: Draft, ...keys: string[]) => asList(valueAt(design, keys)).map(asSettings);
+export const isFixed = (part: Settings) => ["", "fixed"].includes(fold(asSettings(part.joint).type));
 export const isWheel = (part: Settings) => isSettings(part.wheel) || isYes(part.wheel);
 
 export interface Member {
@@ -75,7 +76,7 @@ export function branch(design: Draft, [, list, index]: Keys): Member[] {
 
 function iconOf({ list, item }: Member): IconName {
   if (list !== "parts") return list === "devices" ? "device" : "template";
-  return isWheel(item) ? "wheel" : ["", "fixed"].includes(fold(asSettings(item.joint).type)) ? "part" : "joint";
+  return isWheel(item) ? "wheel" : isFixed(item) ? "part" : "joint";
 }
 
 export const items = computed((): Item[] => {

@@ -39,13 +39,13 @@ export function openDesigner(robot?: string) {
 
 /** Goes on with the draft that was open when the page was closed, if it is of the design that runs now. */
 export async function resumeDesigner() {
-  const robot = recall<string>("designing");
-  const source = robot === null ? null : await requestJson<Opened>("api/design", { robot }).catch(() => null);
+  const query = recall<{ robot: string | null }>("designing");
+  const source = query && (await requestJson<Opened>("api/design", query).catch(() => null));
   if (source && recall(keyOf(source))) await start(source).catch(complain);
 }
 
 effect(() => {
-  if (opened.value) remember("designing", hasChanges.value ? opened.value.name : null);
+  if (opened.value) remember("designing", hasChanges.value ? { robot: opened.value.name } : null);
 });
 
 function close() {
@@ -80,7 +80,7 @@ async function askForName(source: Opened, why: string, tried?: string, problem?:
     }`;
   const reply = await ask({
     title: "Save as a new file",
-    text: `${why} It goes in ${source.folder}`,
+    text: `${why} The new file goes in ${source.folder}`,
     input: { label: "File name", value, ending: ".yaml", problem },
     decline: "Keep editing",
     answers: [["Save", "Write the file, and put the design in the running simulation."]],

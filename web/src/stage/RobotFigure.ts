@@ -32,7 +32,12 @@ export class RobotFigure extends THREE.Group {
   constructor(readonly model: Model) {
     super();
     for (const link of model.links) {
-      const frame = { link, origin: new THREE.Group(), moved: new THREE.Group(), shapes: link.shapes.map(solid) };
+      const frame = {
+        link,
+        origin: new THREE.Group(),
+        moved: new THREE.Group(),
+        shapes: link.shapes.map((shape) => solid(shape)),
+      };
       setPose(frame.origin, link.position, link.rotation);
       for (const shape of frame.shapes) frame.moved.add(shape);
       markIfSpinning(frame);

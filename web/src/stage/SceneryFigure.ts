@@ -4,6 +4,7 @@ import { shade, solid, standAt } from "./solids";
 
 const GRID_SPACING = 0.5;
 const MOST_GRID_LINES = 500;
+const PIECES_OF_A_LINE = 32;
 const KERB = 0.04;
 const PLANE = new THREE.PlaneGeometry();
 
@@ -29,15 +30,14 @@ export class SceneryFigure extends THREE.Group {
     this.add(this.floor.add(surface));
     if (scenery.floor.grid) this.floor.add(grid(scenery.floor.size, GRID_SPACING));
     for (const { wall, pose, shape } of scenery.fixtures) {
-      const body = solid(shape);
-      const fixture = new THREE.Group().add(body);
+      const fixture = new THREE.Group().add(solid(shape, wall ? wallPaint : undefined));
+
       standAt(fixture, pose);
       this.add(fixture);
       if (!wall) this.obstacles.push(fixture);
       if (shape.data) continue;
       if (wall) {
         this.walls.push([fixture, shape.size[2]]);
-        (body.children[0] as THREE.Mesh).material = wallPaint;
       } else {
         fixture.add(shade(shape.size[0], shape.size[1]));
       }
@@ -67,9 +67,12 @@ function grid([length, width]: [number, number], finest: number): THREE.LineSegm
     const count = Math.floor(extent / 2 / spacing);
     return Array.from({ length: 2 * count + 1 }, (_, index) => (index - count) * spacing);
   };
+  // Some software renderers drop a line that passes behind the camera, so each is drawn in pieces.
+  const pieces = (extent: number) =>
+    Array.from({ length: 2 * PIECES_OF_A_LINE }, (_, end) => (Math.ceil(end / 2) / PIECES_OF_A_LINE - 0.5) * extent);
   const ends = [
-    ...across(length).flatMap((x) => [x, -width / 2, 0, x, width / 2, 0]),
-    ...across(width).flatMap((y) => [-length / 2, y, 0, length / 2, y, 0]),
+    ...across(length).flatMap((x) => pieces(width).flatMap((y) => [x, y, 0])),
+    ...across(width).flatMap((y) => pieces(length).flatMap((x) => [x, y, 0])),
   ];
   const lines = new THREE.LineSegments(
     new THREE.BufferGeometry().setAttribute("position", new THREE.Float32BufferAttribute(ends, 3)),

@@ -7,8 +7,8 @@ import { meshesLoaded } from "./solids";
 import type { Show, View } from "./View";
 
 const PALETTES = {
-  light: { sky: "#e3e8ef", floor: "#f6f7f9", grid: "#cdd3dc", wall: "#f4f2ee" },
-  dark: { sky: "#0f1216", floor: "#2a2f38", grid: "#414855", wall: "#555d6b" },
+  light: { sky: "#e3e8ef", floor: "#f6f7f9", grid: "#cdd3dc", wall: "#f4f2ee", wallTop: "#59616d" },
+  dark: { sky: "#0f1216", floor: "#2a2f38", grid: "#414855", wall: "#555d6b", wallTop: "#aab3c0" },
 };
 /** A processor that draws must have time left to simulate. */
 const SOFTWARE_REST_MS = 70;
@@ -36,7 +36,6 @@ class Stage {
       this.scene.background = new THREE.Color(palette.sky);
       floorPaint.color.set(palette.floor);
       gridPaint.color.set(palette.grid);
-      wallPaint.color.set(palette.wall);
       this.redraw();
     });
     meshesLoaded.subscribe(this.redraw);
@@ -70,6 +69,7 @@ class Stage {
       const area = new THREE.Vector4(left - whole.left, whole.bottom - bottom, width, height);
       renderer.setViewport(area);
       renderer.setScissor(area);
+      wallPaint.color.set(PALETTES[theme.value][view.mode === "top" ? "wallTop" : "wall"]);
       view.prepare(show, width / height);
       if (show.subject) show.subject.visible = !view.isEye; // A robot's own parts are invisible to its sensors.
       renderer.render(this.scene, view.camera);

@@ -43,7 +43,7 @@ export class View {
   private readonly eye = new THREE.PerspectiveCamera();
   private readonly orbiting: OrbitControls;
   private readonly panning: OrbitControls;
-  private mode: ViewMode = "orbit";
+  mode: ViewMode = "orbit";
   private aimedFor?: ViewMode;
   private followed?: THREE.Matrix4;
   private topSpan = new THREE.Vector2(1, 1);
@@ -137,7 +137,8 @@ export class View {
       const behind = new THREE.Vector3(-5.5, 0, 2.4).multiplyScalar(reach);
       aim(this.orbiting, middle, behind.applyQuaternion(subject?.quaternion ?? new THREE.Quaternion()));
     } else if (this.mode === "orbit") {
-      const distance = THREE.MathUtils.clamp(0.55 * Math.max(...floor.size), 4 * reach, 22 * reach);
+      const furthest = subject?.model.top_speeds.some(Boolean) ? 16 : 4;
+      const distance = THREE.MathUtils.clamp(0.55 * Math.max(...floor.size), 4 * reach, furthest * reach);
       aim(this.orbiting, middle, new THREE.Vector3(-0.62, -0.66, 0.46).setLength(distance));
     }
     this.aimedFor = this.mode;

@@ -12,6 +12,7 @@ export const COLORS = {
   z: "#3e63dd",
   start: "#ff8a00",
   trail: "#1e90ff",
+  robot: "#2563e0",
   echo: "#ff2020",
   hit: "#12c24a",
   miss: "#8b929c",

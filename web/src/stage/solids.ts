@@ -47,7 +47,7 @@ export function primitive(type: keyof typeof UNIT, size: Vector, look: string | 
 }
 
 /** A shape at its place. What is inside the group is scaled, and the group is not. */
-export function solid({ type, size, color, position, rotation, data }: Shape): THREE.Group {
+export function solid({ type, size, color, position, rotation, data }: Shape, look?: THREE.Material): THREE.Group {
   const group = new THREE.Group();
   setPose(group, position, rotation);
   if (type === "capsule") {
@@ -61,7 +61,7 @@ export function solid({ type, size, color, position, rotation, data }: Shape): T
         const vertexColors = geometry.hasAttribute("color");
         const mesh = new THREE.Mesh(
           geometry,
-          paint(vertexColors ? "white" : color, { vertexColors, flatShading: true, side: THREE.DoubleSide }),
+          look ?? paint(vertexColors ? "white" : color, { vertexColors, flatShading: true, side: THREE.DoubleSide }),
         );
         mesh.scale.z = type === "map" ? size[2] : 1;
         group.add(mesh);
@@ -70,7 +70,7 @@ export function solid({ type, size, color, position, rotation, data }: Shape): T
       () => loaded.delete(data ?? ""),
     );
   } else {
-    group.add(primitive(type, size, color));
+    group.add(primitive(type, size, look ?? color));
   }
   return group;
 }
@@ -146,5 +146,5 @@ export function shade(length: number, width: number): THREE.Mesh {
 
 export function stack(shapes: Shape[]): THREE.Group {
   const [length = 0, width = 0] = shapes[0]?.size ?? [];
-  return new THREE.Group().add(...shapes.map(solid), shade(length, width));
+  return new THREE.Group().add(...shapes.map((shape) => solid(shape)), shade(length, width));
 }

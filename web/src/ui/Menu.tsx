@@ -48,7 +48,7 @@ export function Menu({ label, tip, icon, groups }: Props) {
         onClick={place}
       >
         <Icon name={icon} />
-        <span class="when-wide">{label}</span>
+        {label}
         <Icon name="down" />
       </button>
       <div ref={menu} id={id} class="menu" popover="auto" role="menu" aria-label={label} onKeyDown={move}>

@@ -58,11 +58,13 @@ class LiveShow implements Show {
   private readonly hits = new Lines(COLORS.hit, 2);
   private readonly hitEnds = new Dots(COLORS.hit, 11);
   private readonly misses = new Lines(COLORS.miss, 1.5);
+  /** One under each robot, which shows once that is too small to see. */
+  private readonly spots = new Dots(COLORS.robot, 10);
   private readonly plan = new Lines(COLORS.plan, 4);
   private readonly goal = new Dots(COLORS.plan, 16);
 
   constructor() {
-    this.marks.add(this.echoes, this.hits, this.hitEnds, this.misses, this.plan, this.goal);
+    this.marks.add(this.echoes, this.hits, this.hitEnds, this.misses, this.spots, this.plan, this.goal);
     this.root.add(this.world, this.starts, this.trails, this.marks, worldAxes(1));
     effect(() => {
       if (scene.value && state.value) this.update(scene.value, state.value);
@@ -86,6 +88,12 @@ class LiveShow implements Show {
       standAt(figure, robot.pose);
       figure.pose(robot.joints);
       trail.extend(robot);
+      this.spots.draw(
+        figure.position
+          .clone()
+          .setZ(2 * OFF_THE_FLOOR)
+          .sub(this.marks.position),
+      );
       const levels = new Map(robot.lit);
       for (const [device, fitting] of figure.fittings.entries()) fitting.show(levels.get(device) ?? 0);
       if (showsBeams.value) this.drawBeams(figure, robot);
