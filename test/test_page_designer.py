@@ -198,7 +198,7 @@ def test_the_gizmo_moves_and_turns_in_steps_and_a_preview_moves_nothing_real(bro
         page.drag(ring, ring - (25, 25))  # anticlockwise
         expect(page.field("Rotation yaw", "Shape")).not_to_have_value("")
         yaw = float(page.field("Rotation yaw", "Shape").input_value())
-        assert yaw > 0
+        assert 15 < yaw < 45
         assert yaw % 5 == 0
         page.click("Off")
         until(lambda: not page.shows(Z_HANDLE, within=50))

@@ -17,6 +17,7 @@ export const snaps = signal(true);
 
 const SNAP_MM = 5;
 const SNAP_DEGREES = 5;
+const EDGE_ON = 0.1;
 
 /** An object, and the keys of the draft that say where it is. One on the floor has X, Y and a heading. */
 interface Handle {
@@ -89,6 +90,19 @@ class Drag {
   }
 }
 
+/**
+ * How far the pointer has gone round a ring, or null if that is seen edge on.
+ * three.js turns by the metres dragged, which is far too much for a small robot, and nothing from straight above.
+ */
+function sweptAngle(grip: THREE.Object3D, axis: THREE.Vector3, ...rays: THREE.Ray[]): number | null {
+  const parentFromWorld = grip.parent?.matrixWorld.clone().invert() ?? new THREE.Matrix4();
+  const plane = new THREE.Plane().setFromNormalAndCoplanarPoint(axis, grip.position);
+  const local = rays.map((ray) => ray.clone().applyMatrix4(parentFromWorld));
+  const [from, to] = local.map((ray) => ray.intersectPlane(plane, new THREE.Vector3())?.sub(grip.position));
+  if (!from || !to || Math.abs(local[0]?.direction.dot(axis) ?? 0) < EDGE_ON) return null;
+  return Math.atan2(from.clone().cross(to).dot(axis), from.dot(to));
+}
+
 /** The gizmo drags a grip that is not turned, so its arrows are the axes that the numbers in the form go by. */
 export function attachGizmo(view: View): () => void {
   const controls = new TransformControls(view.camera, view.element);
@@ -96,6 +110,7 @@ export function attachGizmo(view: View): () => void {
   let handle: Handle | undefined;
   let drag: Drag | undefined;
   let wasDragged = false;
+  let [firstRay, latestRay] = [new THREE.Ray(), new THREE.Ray()];
 
   const settle = () => {
     grip.position.copy(handle?.object.position ?? grip.position);
@@ -109,15 +124,25 @@ export function attachGizmo(view: View): () => void {
     wasDragged = isDragging.value = true;
     view.allowDragging(false);
   });
-  controls.addEventListener("objectChange", () =>
-    controls.mode === "rotate" ? drag?.turnBy(grip.quaternion) : drag?.moveTo(grip.position),
-  );
+  controls.addEventListener("objectChange", () => {
+    if (controls.mode !== "rotate") return drag?.moveTo(grip.position);
+    const axis = new THREE.Vector3().setComponent("XYZ".indexOf(controls.axis ?? "Z"), 1);
+    const angle = sweptAngle(grip, axis, firstRay, latestRay);
+    const step = controls.rotationSnap ?? 1e-9;
+    if (angle !== null) grip.quaternion.setFromAxisAngle(axis, step * Math.round(angle / step));
+    drag?.turnBy(grip.quaternion);
+  });
   controls.addEventListener("mouseUp", () => {
     drag?.finish();
     isDragging.value = false;
     view.allowDragging(true);
   });
-  view.element.addEventListener("pointerdown", () => (wasDragged = false), { capture: true });
+  const follow = (event: PointerEvent) => {
+    latestRay = view.rayAt(event).ray;
+    if (event.type === "pointerdown") [firstRay, wasDragged] = [latestRay, false];
+  };
+  for (const type of ["pointerdown", "pointermove"] as const)
+    view.element.addEventListener(type, follow, { capture: true });
   onClick(view.element, (event) => {
     if (!wasDragged) selection.value = draftShow.keysAt(view.rayAt(event)) ?? selection.value;
   });
