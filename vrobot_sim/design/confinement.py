@@ -35,11 +35,11 @@ def noting_reads() -> Iterator[set[Path]]:
         yield read
 
 
-def confined_to(folders: Sequence[Path], also: Set[Path] = frozenset()) -> AbstractContextManager[None]:
-    """Let this thread read only in some folders, what is shipped, and what `noting_reads` has collected."""
+def confined_to(folders: Sequence[Path], also: Callable[[], Set[Path]] = frozenset) -> AbstractContextManager[None]:
+    """Let this thread read only in some folders, what is shipped, and the files that `also` gives if it must be asked."""
 
     def check(path: Path) -> None:
-        if not (real(path) in also or any(map(real(path).is_relative_to, map(real, folders))) or is_shipped(path)):
+        if not (any(map(real(path).is_relative_to, map(real, folders))) or is_shipped(path) or real(path) in also()):
             raise FileError(Mistake(f"this is outside the design's folder, {folders[0]}. Copy it there.", str(path)))
 
     return _watching(check)

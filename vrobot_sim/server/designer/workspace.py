@@ -89,12 +89,16 @@ class Workspace:
 
     def confined(self) -> AbstractContextManager[None]:
         """Let a draft name what is in its folders, and what the user's own files name already."""
+        return confined_to([self.folder, self.robot.folder, self.world.folder], lambda: self._named_files)
+
+    @cached_property
+    def _named_files(self) -> set[Path]:
         with noting_reads() as known:
             with suppress(VrobotError):
                 self.robot.validate(self.robot.content, self.options)
             with suppress(VrobotError):
                 line_up(self.main, self.world.validate(self.world.content, self.options), self.options)
-        return confined_to([self.folder, self.robot.folder, self.world.folder], known)
+        return known
 
     def _open(self, design: Design, kind: Kind) -> Section:
         path, is_spelt_out = design.path, design.urdf is not None if kind == "robot" else not design.document.text

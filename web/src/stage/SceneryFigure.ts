@@ -1,6 +1,6 @@
 import * as THREE from "three";
 import type { Scenery } from "../api/protocol";
-import { shade, solid, standAt } from "./solids";
+import { rim, solid, standAt } from "./solids";
 
 const GRID_SPACING = 0.5;
 const MOST_GRID_LINES = 500;
@@ -39,7 +39,7 @@ export class SceneryFigure extends THREE.Group {
       if (wall) {
         this.walls.push([fixture, shape.size[2]]);
       } else {
-        fixture.add(shade(shape.size[0], shape.size[1]));
+        fixture.add(rim(shape));
       }
     }
   }

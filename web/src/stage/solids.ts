@@ -144,6 +144,17 @@ export function shade(length: number, width: number): THREE.Mesh {
   return patch;
 }
 
+const RIM = new THREE.MeshBasicMaterial({ color: "black", transparent: true, opacity: 0.14, depthWrite: false });
+const CIRCLE = new THREE.CircleGeometry(0.5, SIDES);
+
+/** The same for an obstacle, which may be too long for a round patch. */
+export function rim({ type, size: [length, width] }: Shape): THREE.Mesh {
+  const patch = new THREE.Mesh(type === "box" ? FLAT : CIRCLE, RIM);
+  patch.scale.set(length + 0.04, width + 0.04, 1);
+  patch.raycast = () => {};
+  return patch;
+}
+
 export function stack(shapes: Shape[]): THREE.Group {
   const [length = 0, width = 0] = shapes[0]?.size ?? [];
   return new THREE.Group().add(...shapes.map((shape) => solid(shape)), shade(length, width));
