@@ -92,7 +92,7 @@ def test_a_template_needs_a_name_which_overwrites_nothing_and_stays_in_the_folde
     with served(paused=True) as api:
         draft = Draft(api)
         draft.world["obstacles"].append(BLOCK)
-        assert "room (template) is never overwritten" in draft.refused(409, "needs_name", "world")
+        assert "room (template) is not a file that Save may write" in draft.refused(409, "needs_name", "world")
         draft.refused(409, "name_taken", "world", name="taken.yaml", overwrite=True)
         for name in ("../up", "/tmp/x", ".hidden", "a/b", "", "x" * 300, "nul\0"):
             draft.refused(400, "bad_name", "world", name=name)
@@ -121,6 +121,69 @@ def test_a_file_that_changed_on_disk_is_kept_either_way(mine):
         draft.save("robot", overwrite=True)
         assert mine.with_name("other.backup.yaml").read_text() == "half: [written"
         assert Simulation.load(other).robot.get_frame("Pole")[2, 3] == pytest.approx(0.14)
+
+
+def test_a_file_that_is_half_written_is_never_lost(mine):
+    with served(mine, paused=True) as api:
+        early = Draft(api)
+        mine.write_text(theirs := ROVER + "  parts: [half")
+        for draft, kind in ((early, "world"), (Draft(api), "robot")):
+            draft.refused(409, "changed_on_disk", kind)
+    assert mine.read_text() == theirs
+
+
+def test_a_draft_of_one_design_is_not_saved_over_another(mine, folder):
+    with served(mine, paused=True) as api:
+        draft = Draft(api)
+    (folder / "other.yaml").write_text(ROVER)
+    with served("other.yaml", paused=True) as draft.api:
+        assert "now runs other.yaml" in draft.refused(409, "needs_name", "robot", overwrite=True)
+
+
+def test_a_save_that_would_not_load_is_taken_back_and_a_new_file_keeps_its_paths(mine, tmp_path):
+    entries = "[{use: project/mine.yaml, name: a}, {use: other.yaml, name: b, start: {position: [400, 0]}}]"
+    (tmp_path / "other.yaml").write_text(ROVER)
+    (hall := tmp_path / "hall.yaml").write_text(text := f"vrobot: 1\nworld:\n  robots: {entries}\n")
+    with served(hall, paused=True) as api:
+        draft = Draft(api, robot="a")
+        draft.robot["footprint_radius"] = 300
+        for more in ({}, {"name": "wide"}):
+            assert "is inside the robot" in draft.refused(400, "bad_design", "robot", **more)
+        assert (mine.read_text(), hall.read_text(), names_in(mine.parent)) == (ROVER, text, ["mine.yaml"])
+        draft.robot["footprint_radius"] = 200
+        hall.write_text(text + "# theirs\n")
+        draft.save("robot", name="wide")
+    assert hall.read_text() == text + "# theirs\n"
+    rigs = Simulation.load("wide.yaml")._rigs
+    assert {name: rig.spec.footprint_radius for name, rig in rigs.items()} == {"a": 0.2, "b": 0.12}
+
+
+def test_a_renamed_robot_still_hears_its_driver_and_takes_no_name_that_is_in_use(mine):
+    with served(mine, paused=True) as api:
+        api.call("add_robot", design="rover", name="guest", pose=[1, -1])
+        api.call("cmd_vel", robot="rover", turn=1, timeout=0)
+        draft = Draft(api)
+        draft.robot["name"] = "guest"
+        assert [note["keys"] for note in draft.check()["mistakes"]] == [["robot", "name"]]
+        draft.robot["name"] = "host"
+        draft.save("robot")
+        api.call("cmd_vel", robot="rover")
+        api.call("step")
+        assert (api.state()["panel"]["robot"], api.speeds()) == ("host", [0, 0, 0])
+
+
+def test_a_mesh_is_never_run_as_xacro(folder):
+    with served(paused=True) as api:
+        disguised = f'<robot name="r"><link name="a"/><!--\n{obj()}\n--></robot>'
+        file = api.json("/api/design/meshes", disguised.encode(), name="x.obj")["file"]
+        (mistake,) = api.json("/api/design/check", {"robot": {"urdf": file}})["mistakes"]
+        assert "this is a mesh" in mistake["message"]
+
+
+def test_a_working_folder_that_has_gone_does_not_end_the_run(folder):
+    with served(paused=True) as api:
+        folder.rmdir()
+        assert "No such file" in api.refused(400, "refused", "/api/design")
 
 
 def test_mistakes_and_hints_come_with_their_keys_and_nothing_is_written(mine):

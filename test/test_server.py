@@ -149,12 +149,13 @@ def test_a_map_arrives_as_blocks(tmp_path):
         api.refused(404, "not_found", "/api/geometry/0123")
 
 
-def test_what_is_held_is_let_go_when_the_client_falls_silent_or_leaves():
+def test_what_is_held_is_let_go_when_the_client_falls_silent_or_leaves(monkeypatch):
     with served(speed=20) as api, connect(api.socket) as client:
         hold = {"type": "hold", "id": 1, "name": "cmd_vel", "arguments": {"turn": 1}}
         assert talk(client, **hold)["error"] is None
         until(lambda: api.call("get_yaw") != 0)
         until(lambda: api.speeds() == [0, 0, 0])
+        monkeypatch.setattr("vrobot_sim.server.session._LONGEST_SILENCE", 10 * PATIENCE)
         with connect(api.socket) as leaving:
             talk(leaving, type="hold", id=1, name="set_button", arguments={"device": "Bumper", "pressed": True})
         until(lambda: not api.call("get_button", device="Bumper"))

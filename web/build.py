@@ -41,7 +41,10 @@ def node_and_npm():
 def run(command, folder):
     path = os.pathsep.join([os.path.dirname(node_and_npm()[0][0]), *os.get_exec_path()])
     options = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, "text": True, "errors": "replace"}
-    done = subprocess.run(command, cwd=folder, env=os.environ | {"PATH": path}, check=False, **options)
+    try:
+        done = subprocess.run(command, cwd=folder, env=os.environ | {"PATH": path}, timeout=600, check=False, **options)
+    except subprocess.TimeoutExpired as error:
+        raise BuildError(str(error)) from None
     if done.returncode:
         raise BuildError(done.stdout)
 

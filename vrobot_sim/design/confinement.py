@@ -20,7 +20,10 @@ def about_to_read(path: Path) -> None:
 
 def real(path: Path) -> Path:
     """Return a path with its links followed. One that no file can have stays as it is."""
-    return path if "\0" in str(path) else Path(os.path.realpath(path))
+    try:
+        return Path(os.path.realpath(path))
+    except (OSError, ValueError):
+        return path
 
 
 def is_shipped(path: Path) -> bool:
@@ -35,11 +38,11 @@ def noting_reads() -> Iterator[set[Path]]:
         yield read
 
 
-def confined_to(folders: Sequence[Path], also: Callable[[], Set[Path]] = frozenset) -> AbstractContextManager[None]:
-    """Let this thread read only in some folders, what is shipped, and the files that `also` gives if it must be asked."""
+def confined_to(folders: Sequence[Path], also: Set[Path] = frozenset()) -> AbstractContextManager[None]:
+    """Let this thread read only in some folders, what is shipped, and what `noting_reads` has collected."""
 
     def check(path: Path) -> None:
-        if not (any(map(real(path).is_relative_to, map(real, folders))) or is_shipped(path) or real(path) in also()):
+        if not (real(path) in also or any(map(real(path).is_relative_to, map(real, folders))) or is_shipped(path)):
             raise FileError(Mistake(f"this is outside the design's folder, {folders[0]}. Copy it there.", str(path)))
 
     return _watching(check)

@@ -24,6 +24,7 @@ from vrobot_sim.server.state import Wish
 _Handler = Callable[[Live, web.Request], Awaitable[web.StreamResponse]]
 
 _MOST_AT_ONCE = 256
+_BETWEEN_PINGS = 60
 _PATIENCE_AT_THE_END = 0.05
 _ASSETS = ("/app.js", "/app.css", "/icon.svg", "/licences.txt")
 """They are the same for everyone, so they need no token."""
@@ -66,7 +67,9 @@ async def _call(live: Live, request: web.Request) -> web.Response:
 
 
 async def _socket(live: Live, request: web.Request) -> web.StreamResponse:
-    socket = web.WebSocketResponse(max_msg_size=MOST_JSON_BYTES, compress=False, timeout=_PATIENCE_AT_THE_END)
+    socket = web.WebSocketResponse(
+        heartbeat=_BETWEEN_PINGS, max_msg_size=MOST_JSON_BYTES, compress=False, timeout=_PATIENCE_AT_THE_END
+    )
     await socket.prepare(request)
     await Session(live, socket, "the page" if "page" in request.query else "a script, over the WebSocket").run()
     return socket
@@ -106,6 +109,8 @@ def _make_app(live: Live, guard: Guard, serving: set[Any]) -> web.Application:
             return refusal(RefusalError("not_found", f"There is no {request.path}. docs/api.md lists the routes."))
         except VrobotError as error:
             return refusal(error)
+        except (FileNotFoundError, PermissionError) as error:
+            return refusal(RefusalError("refused", f"{error.filename or 'The working folder'}: {error.strerror}."))
         finally:
             serving.discard(task)
 

@@ -18,6 +18,8 @@ from vrobot_sim.sim.body import Pose
 from vrobot_sim.sim.calls import CALLS, ROBOT_CALLS, Call
 from vrobot_sim.sim.commands import Command
 from vrobot_sim.sim.places import as_pose
+from vrobot_sim.sim.robot import Robot
+from vrobot_sim.sim.simulation import Simulation
 
 _KINDS: Mapping[str, Any] = {
     "text": str,
@@ -109,9 +111,16 @@ async def perform(live: Live, name: str, arguments: Mapping[str, Any], sender: s
     return answer._asdict() if isinstance(answer, Pose) else answer, warnings
 
 
+def _robot(simulation: Simulation, name: str | None) -> Robot:
+    """A robot that is being driven when it is renamed must still hear that it is to stop."""
+    if name is None:
+        return simulation.robot
+    return simulation.robots[name if name in simulation._rigs else simulation._fleet.renamed.get(name, name)]
+
+
 def _apply(live: Live, name: str, arguments: dict[str, Any], sender: str) -> tuple[Any, list[str]]:
     if "robot" in _ENTRIES[name].fields:
-        robot = live.simulation.robots[arguments["robot"]] if "robot" in arguments else live.simulation.robot
+        robot = _robot(live.simulation, arguments.get("robot"))
         arguments["robot"] = robot.name
     if name == "cmd_vel":
         arguments.setdefault("timeout", live.run.settings.cmd_vel_timeout)

@@ -7,7 +7,7 @@ from collections import deque
 from collections.abc import Iterator
 from contextlib import contextmanager
 from itertools import count
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from vrobot_sim.errors import VrobotError
 from vrobot_sim.server.protocol import LogLine
@@ -26,8 +26,9 @@ class Log(logging.Handler):
         self._numbers = count(1)
 
     def emit(self, record: logging.LogRecord) -> None:
-        number, is_warning = next(self._numbers), record.levelno >= logging.WARNING
-        self._lines.append(LogLine(number=number, clock=record.created, warning=is_warning, text=record.getMessage()))
+        level: Literal["info", "warning"] = "warning" if record.levelno >= logging.WARNING else "info"
+        line = LogLine(number=next(self._numbers), clock=record.created, level=level, text=record.getMessage())
+        self._lines.append(line)
 
     def after(self, number: int) -> list[LogLine]:
         return [line for line in self._lines.copy() if line["number"] > number]

@@ -122,6 +122,7 @@ class Beam(TypedDict):
 
 
 class RobotState(TypedDict):
+    name: str
     pose: Vector
     joints: list[float]
     jumps: int
@@ -188,7 +189,7 @@ class LogLine(TypedDict):
     number: int
     clock: float
     """Seconds since 1970."""
-    warning: bool
+    level: Literal["info", "warning"]
     text: str
 
 
@@ -198,8 +199,7 @@ class State(TypedDict):
     type: Literal["state"]
     time: float
     paused: bool
-    speed: float | None
-    """As it was set. None is flat out."""
+    speed: float | Literal["max"]
     real_time_factor: float | None
     robots: list[RobotState]
     movers: list[tuple[float, float, float, float]]
@@ -237,7 +237,7 @@ class Section(TypedDict):
     content: dict[str, Any]
     label: str
     file: str | None
-    """What Save writes. None for a template, a URDF or a map."""
+    """What Save writes. None for a template, a URDF, a map or a file that is read-only."""
     version: str
 
 

@@ -1,6 +1,7 @@
 """One client of the WebSocket. It gets a frame only when it asks for one, so a slow client costs less, not more."""
 
 import asyncio
+import logging
 from collections.abc import Mapping
 from contextlib import suppress
 from typing import Any
@@ -39,7 +40,7 @@ class Session:
         self._releasing: set[asyncio.Task[None]] = set()
 
     async def run(self) -> None:
-        frames = asyncio.create_task(self._send_frames())
+        frames = asyncio.create_task(self._send_frames_or_hang_up())
         try:
             async for message in self._socket:
                 if message.type in (WSMsgType.TEXT, WSMsgType.BINARY):
@@ -93,21 +94,30 @@ class Session:
         self._releasing.add(task := asyncio.create_task(release()))
         task.add_done_callback(self._releasing.discard)
 
+    async def _send_frames_or_hang_up(self) -> None:
+        """A client that got no more frames would show a frozen picture, and never know."""
+        try:
+            await self._send_frames()
+        except (VrobotError, ConnectionError):
+            pass
+        except Exception:
+            logging.getLogger("vrobot_server").exception("A frame could not be sent.")
+        await self._socket.close()
+
     async def _send_frames(self) -> None:
         sent_scene, sent_state, logged = None, "", 0
-        with suppress(VrobotError, ConnectionError):
-            while await self._asked.wait():
-                pause = asyncio.create_task(asyncio.sleep(_BETWEEN_FRAMES))
-                scene, state = await self._live.frame(self._wish, logged)
-                if (text := to_json(state)) == sent_state and scene is sent_scene:
-                    await asyncio.sleep(_BETWEEN_SAME_FRAMES)
-                    continue
-                self._asked.clear()
-                if scene is not sent_scene:
-                    await self._socket.send_str(to_json(scene))
-                await self._socket.send_str(text)
-                sent_scene, sent_state, logged = scene, text, state["log"][-1]["number"] if state["log"] else logged
-                await pause
+        while await self._asked.wait():
+            pause = asyncio.create_task(asyncio.sleep(_BETWEEN_FRAMES))
+            scene, state = await self._live.frame(self._wish, logged)
+            if (text := to_json(state)) == sent_state and scene is sent_scene:
+                await asyncio.sleep(_BETWEEN_SAME_FRAMES)
+                continue
+            self._asked.clear()
+            if scene is not sent_scene:
+                await self._socket.send_str(to_json(scene))
+            await self._socket.send_str(text)
+            sent_scene, sent_state, logged = scene, text, state["log"][-1]["number"] if state["log"] else logged
+            await pause
 
 
 def _read_wish(request: Mapping[str, Any]) -> Wish:

@@ -44,7 +44,7 @@ def take_state(run: Run, wish: Wish, log_after: int) -> protocol.State:
         type="state",
         time=simulation.time,
         paused=runner.paused,
-        speed=runner.speed if math.isfinite(runner.speed) else None,
+        speed=runner.speed if math.isfinite(runner.speed) else "max",
         real_time_factor=runner.progress.real_time_factor,
         robots=[_robot(rig, wish.beams) for rig in rigs.values()],
         movers=list(_movers(simulation)),
@@ -58,7 +58,9 @@ def take_state(run: Run, wish: Wish, log_after: int) -> protocol.State:
 def _robot(rig: Rig, with_beams: bool) -> protocol.RobotState:
     body = rig.body
     joints = body.joints["position"].tolist()
-    state = protocol.RobotState(pose=body.pose, joints=joints, jumps=body.jumps, sweeps=[], beams=[], lit=[])
+    state = protocol.RobotState(
+        name=rig.name, pose=body.pose, joints=joints, jumps=body.jumps, sweeps=[], beams=[], lit=[]
+    )
     for index, device in enumerate(rig.devices.values()):
         if isinstance(device, Led | Switch) and (level := float(device.read())):
             state["lit"].append((index, level))

@@ -30,6 +30,8 @@ class Fleet:
         self.revision = 0
         """Rises whenever a rig comes or goes."""
         self.lineup = lineup
+        self.renamed: dict[str, str] = {}
+        """What redesigns have made of earlier names."""
         self._context = context
         self._as_lined_up = False
 
@@ -104,6 +106,7 @@ class Fleet:
             stage.put(body, before.body.pose)
         rig = Rig(entrant, before.namespace, body, self._context)
         rig.take_over(before)
+        self.renamed = {old: new_name if now == name else now for old, now in self.renamed.items()} | {name: new_name}
         in_order = [rig if each is before else each for each in self.rigs.values()]
         self.rigs.clear()
         self.rigs.update({each.name: each for each in in_order})

@@ -36,6 +36,9 @@ def redesign(simulation: Simulation, fresh: Simulation, robots: Sequence[str], w
     for rig in reversed(fleet.rigs.values()):
         with context.pieces.making_room(rig.body):
             _step_clear(rig)
+    if any(rig.wiring.first_board != fresh._rigs.get(name, rig).wiring.first_board for name, rig in fleet.rigs.items()):
+        message = "The robots keep their board numbers until the next reset, so until then two may share a board."
+        context.warnings.once(("redesigned", message), message)
 
 
 def _successors(before: Sequence[Entrant], after: Sequence[Entrant]) -> Mapping[str, Entrant]:

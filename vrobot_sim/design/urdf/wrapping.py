@@ -9,6 +9,7 @@ from typing import Any
 from pydantic import ValidationError
 
 from vrobot_sim.design.explain import Document, find_key
+from vrobot_sim.design.mesh_files import refuse_mesh
 from vrobot_sim.design.mesh_paths import find_ignoring_case
 from vrobot_sim.design.mistakes import FileError
 from vrobot_sim.design.model import InvalidValueError, fold
@@ -86,7 +87,7 @@ def _import(
     if path is not None and is_xml(document.text):
         return import_urdf(path, document.text, options, use.apply_acceleration_limits, radii)
     try:
-        file = _find(use.urdf, path, options)
+        refuse_mesh(file := _find(use.urdf, path, options))  # Meshes can be uploaded, and xacro can run code.
         return import_urdf(file, read_text(file), options, use.apply_acceleration_limits, radii)
     except FileError as error:
         here = document.mistake("", ("robot", "urdf"))

@@ -23,13 +23,14 @@ from vrobot_sim.sim.naming import name_all
 from vrobot_sim.sim.scenery import Scenery
 from vrobot_sim.sim.simulation import Simulation
 
+KINDS: tuple[Kind, ...] = ("robot", "world")
+
 Draft = Mapping[Kind, Content]
 """The sections that were edited."""
 
 
 def read_draft(request: Mapping[str, Any]) -> Draft:
-    kinds: tuple[Kind, ...] = ("robot", "world")
-    draft = {kind: usual_spelling(request[kind]) for kind in kinds if request.get(kind) is not None}
+    draft = {kind: usual_spelling(request[kind]) for kind in KINDS if request.get(kind) is not None}
     for kind in (kind for kind, content in draft.items() if not isinstance(content, dict)):
         raise RefusalError("bad_request", f"{kind}: expected its keys and values, as GET /api/design gives them.")
     check_received(draft)
@@ -70,6 +71,8 @@ def judge(workspace: Workspace, draft: Draft) -> Verdict:
                 main = verdict.robot if workspace.entrant.design is workspace.main else workspace.main
                 trial = Simulation(main, verdict.world, workspace.seed, workspace.rate, options)
                 trial._fleet.close()
+                for name in workspace.added & trial.robots.keys():
+                    raise verdict.robot.error(f"a robot that was added is named {name!r} already.", "robot", "name")
     return verdict
 
 

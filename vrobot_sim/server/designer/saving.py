@@ -3,7 +3,8 @@
 import os
 import re
 import shlex
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from itertools import count
 from pathlib import Path
 from typing import NamedTuple
@@ -13,7 +14,8 @@ from vrobot_sim.design.design_writer import DesignCopy
 from vrobot_sim.design.files import Design, Kind, Source
 from vrobot_sim.design.saving import save
 from vrobot_sim.design.yaml_edit import edit_text
-from vrobot_sim.server.designer.drafts import Draft, judge
+from vrobot_sim.errors import VrobotError
+from vrobot_sim.server.designer.drafts import KINDS, Draft, judge
 from vrobot_sim.server.designer.spelling import usual_spelling
 from vrobot_sim.server.designer.workspace import Content, Section, Workspace
 from vrobot_sim.server.replies import RefusalError
@@ -36,33 +38,61 @@ def save_draft(
     workspace: Workspace, draft: Draft, versions: Mapping[str, object], name: str | None, overwrite: bool
 ) -> Outcome:
     """With `name` it makes a new file. With `overwrite`, a file that has changed meanwhile is first copied aside."""
-    robot, world = judge(workspace, draft).sound()
+    designs = dict(zip(KINDS, judge(workspace, draft).sound(), strict=True))
     sections = {section.kind: section for section in (workspace.robot, workspace.world)}
-    stale = {kind for kind, section in sections.items() if section.file and versions.get(kind) != section.version}
-    contents = dict(draft)
+    stale = {
+        it.file for kind, it in sections.items() if it.file and (it.is_damaged or versions.get(kind) != it.version)
+    }
     if name is None:
+        _check_same_designs(sections, versions)
         targets = _own_files(workspace, draft)
     else:
-        targets = _with_new_file(workspace, contents, _new_file(workspace.folder, name), stale)
+        targets = _with_new_file(workspace, draft, _new_file(workspace.folder, name), stale)
+    users = _users_to_redirect(workspace, draft) if name is not None and "robot" in targets else []
+    if users:
+        own = workspace.world.file
+        targets.setdefault("world", own if own and own not in stale else targets["robot"])
+
+    contents = {kind: draft.get(kind, sections[kind].content) for kind in targets}
     for kind in (kind for kind, file in targets.items() if file.parent != sections[kind].folder):
-        copy = DesignCopy(robot if kind == "robot" else world, device_specs(), targets[kind].parent, embed=False)
+        copy = DesignCopy(designs[kind], device_specs(), targets[kind].parent, embed=False)
         contents[kind] = usual_spelling(copy.content[kind])  # Its paths now lead from there.
-    if "robot" in targets and workspace.entrant.design is not workspace.main and name is not None:
-        _redirect(workspace, contents, targets, stale)
+    if users:
+        use = {"use": os.path.relpath(targets["robot"], targets["world"].parent)}
+        entries = [entry | use if index in users else entry for index, entry in enumerate(contents["world"]["robots"])]
+        contents["world"] = contents["world"] | {"robots": entries}
 
     files: dict[Path, bytes] = {}
-    for file in {file for kind, file in targets.items() if kind in stale and file == sections[kind].file}:
-        if not overwrite:
-            raise RefusalError("changed_on_disk", f"{file.name} has changed on disk since the designer opened it.")
-        if file.exists():
-            files[_backup_of(file)] = file.read_bytes()
     for file in dict.fromkeys(targets.values()):
-        going = {
-            sections[kind]: contents.get(kind, sections[kind].content) for kind in targets if targets[kind] == file
-        }
+        if file in stale and not overwrite:
+            raise RefusalError("changed_on_disk", f"{file.name} has changed on disk.")
+        if file in stale and file.exists():
+            files[_backup_of(file)] = file.read_bytes()
+        going = {sections[kind]: contents[kind] for kind in targets if targets[kind] == file}
         files[file] = _file_content(file, going, list(sections.values()))
-    save({real(file): content for file, content in files.items()})
-    return Outcome(list(files), *_load(workspace, targets))
+    with _written({real(file): content for file, content in files.items()}):
+        return Outcome(list(files), *_load(workspace, targets))
+
+
+@contextmanager
+def _written(files: Mapping[Path, bytes]) -> Iterator[None]:
+    """Take the files back if they do not load, as when a robot has grown into its neighbour's start."""
+    before = {file: file.read_bytes() for file in files if file.exists()}
+    save(files)
+    try:
+        yield
+    except VrobotError:
+        save(before)
+        for file in files.keys() - before.keys():
+            file.unlink()
+        raise
+
+
+def _check_same_designs(sections: Mapping[Kind, Section], versions: Mapping[str, object]) -> None:
+    for kind, section in sections.items():
+        if str(versions.get(kind, section.version)).partition("-")[0] != section.version.partition("-")[0]:
+            cause = f"vrobot now runs {section.label}, which is not what these edits were made to."
+            raise RefusalError("needs_name", f"{cause} Give a name for a new file.")
 
 
 def _own_files(workspace: Workspace, draft: Draft) -> dict[Kind, Path]:
@@ -72,11 +102,11 @@ def _own_files(workspace: Workspace, draft: Draft) -> dict[Kind, Path]:
     files = {"robot": robot.file, "world": world.file or (robot.file if has_room else None)}
     for kind in (kind for kind in draft if files[kind] is None):
         label = (robot if kind == "robot" else world).label
-        raise RefusalError("needs_name", f"{label} is never overwritten. Give a name for a new file.")
+        raise RefusalError("needs_name", f"{label} is not a file that Save may write. Give a name for a new file.")
     return {kind: file for kind in draft if (file := files[kind])}
 
 
-def _with_new_file(workspace: Workspace, draft: Draft, new: Path, stale: set[Kind]) -> dict[Kind, Path]:
+def _with_new_file(workspace: Workspace, draft: Draft, new: Path, stale: set[Path]) -> dict[Kind, Path]:
     """The new file gets the robot, and the world unless that has a file to itself that it can still be saved in."""
     robot, world = workspace.robot, workspace.world
     together = world.running.path == robot.running.path
@@ -84,19 +114,18 @@ def _with_new_file(workspace: Workspace, draft: Draft, new: Path, stale: set[Kin
     if "robot" in draft or together or (robot.is_template and workspace.entrant.design is workspace.main):
         targets["robot"] = new
     if "world" in draft or together:
-        targets["world"] = world.file if world.file and targets and not together and "world" not in stale else new
+        targets["world"] = world.file if world.file and targets and not together and world.file not in stale else new
     return targets or {"robot": new}
 
 
-def _redirect(workspace: Workspace, contents: dict[Kind, Content], targets: dict[Kind, Path], stale: set[Kind]) -> None:
-    """Have the world's robots that used the old design use the new file."""
-    world = workspace.world
-    assert world.running.world is not None
-    old = world.running.world.robots[list(workspace.lineup).index(workspace.entrant.name)].use
-    home = targets.setdefault("world", world.file if world.file and "world" not in stale else targets["robot"])
-    content, way = contents.get("world", world.content), os.path.relpath(targets["robot"], home.parent)
-    entries = [entry | {"use": way} if entry.get("use") == old else entry for entry in content.get("robots", [])]
-    contents["world"] = content | {"robots": entries}
+def _users_to_redirect(workspace: Workspace, draft: Draft) -> list[int]:
+    """Return the indexes of the world's robots that name the design which is being edited."""
+    world = workspace.world.running.world
+    if world is None or workspace.entrant.design is workspace.main:
+        return []
+    use = world.robots[list(workspace.lineup).index(workspace.entrant.name)].use
+    entries = draft.get("world", workspace.world.content).get("robots", [])
+    return [index for index, entry in enumerate(entries) if entry.get("use") == use]
 
 
 def _new_file(folder: Path, name: str) -> Path:

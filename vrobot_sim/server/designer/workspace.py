@@ -9,7 +9,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from vrobot_sim.design.confinement import confined_to, is_shipped, noting_reads
+from vrobot_sim.design.confinement import confined_to, is_shipped, noting_reads, real
 from vrobot_sim.design.design_writer import DesignCopy
 from vrobot_sim.design.explain import Document
 from vrobot_sim.design.files import FORMAT_VERSION, Design, Kind, check_version, read_document, validate_document
@@ -38,7 +38,15 @@ class Section:
     """Where the paths in it lead from."""
     file: Path | None = None
     """What Save may write."""
-    version: str = ""
+    digest: str = ""
+    """Of what that file holds."""
+    is_damaged: bool = False
+    """Whether the file is no design now, so that `text` is what it held when it was loaded."""
+
+    @property
+    def version(self) -> str:
+        """It says which design this is, and then what its file holds."""
+        return f"{_digest(os.fsencode(real(self.running.path or Path())))}-{self.digest}"
 
     @cached_property
     def whole(self) -> Content:
@@ -65,7 +73,7 @@ class Section:
 
 
 class Workspace:
-    """It reads only what a redesign replaces as a whole, so any thread may make one."""
+    """Make it on the runner's thread, and use it on another, since that reads files."""
 
     def __init__(self, simulation: Simulation, settings: RunSettings, robot: str | None = None) -> None:
         self.main, self._world = simulation._designs
@@ -75,9 +83,14 @@ class Workspace:
         )
         self.options = UrdfOptions.parse(settings.xacro_args, settings.package_paths)
         self.seed, self.rate = settings.seed, settings.rate
+        self.added = simulation._rigs.keys() - self.lineup.keys()
+        """The names of the robots that commands have added."""
+
+    @cached_property
+    def folder(self) -> Path:
         paths = (design.path for design in (self.entrant.design, self._world))
         own = (path.parent for path in paths if path and path.is_file() and not is_shipped(path))
-        self.folder = next((folder for folder in own if os.access(folder, os.W_OK)), Path()).absolute()
+        return next((folder for folder in own if os.access(folder, os.W_OK)), Path()).absolute()
 
     @cached_property
     def robot(self) -> Section:
@@ -89,16 +102,12 @@ class Workspace:
 
     def confined(self) -> AbstractContextManager[None]:
         """Let a draft name what is in its folders, and what the user's own files name already."""
-        return confined_to([self.folder, self.robot.folder, self.world.folder], lambda: self._named_files)
-
-    @cached_property
-    def _named_files(self) -> set[Path]:
         with noting_reads() as known:
             with suppress(VrobotError):
                 self.robot.validate(self.robot.content, self.options)
             with suppress(VrobotError):
                 line_up(self.main, self.world.validate(self.world.content, self.options), self.options)
-        return known
+        return confined_to([self.folder, self.robot.folder, self.world.folder], known)
 
     def _open(self, design: Design, kind: Kind) -> Section:
         path, is_spelt_out = design.path, design.urdf is not None if kind == "robot" else not design.document.text
@@ -110,16 +119,15 @@ class Workspace:
         if is_shipped(path):
             return Section(kind, design, design.document.text, self.folder)
         file = path.absolute()
+        digest = _digest(file.read_bytes()) if file.exists() else ""  # first, so that no later change goes unnoticed
+        text, is_writable = _usable_text(file, kind), os.access(file if file.exists() else file.parent, os.W_OK)
         return Section(
-            kind, design, _usable_text(file, kind) or design.document.text, file.parent, file, version_of(file)
+            kind, design, text or design.document.text, file.parent, file if is_writable else None, digest, text is None
         )
 
 
-def version_of(file: Path) -> str:
-    try:
-        return hashlib.sha256(file.read_bytes()).hexdigest()[:16]
-    except OSError:
-        return "missing"
+def _digest(content: bytes) -> str:
+    return hashlib.sha256(content).hexdigest()[:16]
 
 
 def _is_plain_file(path: Path) -> bool:

@@ -98,6 +98,7 @@ export interface Beam {
 }
 
 export interface RobotState {
+  name: string;
   pose: [number, number, number];
   joints: Array<number>;
   jumps: number;
@@ -154,7 +155,7 @@ export interface Panel {
 export interface LogLine {
   number: number;
   clock: number;
-  warning: boolean;
+  level: "info" | "warning";
   text: string;
 }
 
@@ -162,7 +163,7 @@ export interface State {
   type: "state";
   time: number;
   paused: boolean;
-  speed: number | null;
+  speed: number | "max";
   real_time_factor: number | null;
   robots: Array<RobotState>;
   movers: Array<[number, number, number, number]>;

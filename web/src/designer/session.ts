@@ -108,7 +108,12 @@ async function wayRound(
   } else if (!["needs_name", "name_taken", "bad_name"].includes(error.code)) {
     throw error;
   }
-  const name = await askForName(source, "", tried, tried === undefined ? undefined : error.message);
+  const name = await askForName(
+    source,
+    error.code === "needs_name" ? error.message : "",
+    tried,
+    tried === undefined ? undefined : error.message,
+  );
   return name === undefined ? null : { name };
 }
 

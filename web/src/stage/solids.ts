@@ -9,6 +9,7 @@ export type Vector = [number, number, number];
 THREE.Object3D.DEFAULT_UP.set(0, 0, 1);
 
 const SIDES = 48;
+const MOST_MESHES_KEPT = 128;
 const alongZ = (geometry: THREE.BufferGeometry) => geometry.rotateX(Math.PI / 2);
 const UNIT = {
   box: new THREE.BoxGeometry(),
@@ -81,7 +82,15 @@ function load(name: string, type: "mesh" | "map"): Promise<THREE.BufferGeometry>
     request(`api/geometry/${name}`)
       .then((response) => response.arrayBuffer())
       .then((bytes) => (type === "map" ? blocks : triangles)(bytes, new DataView(bytes).getUint32(0, true)));
+  loaded.delete(name);
   loaded.set(name, geometry);
+  for (const [oldest, unused] of [...loaded].slice(0, -MOST_MESHES_KEPT)) {
+    loaded.delete(oldest);
+    unused.then(
+      (each) => each.dispose(),
+      () => {},
+    );
+  }
   return geometry;
 }
 

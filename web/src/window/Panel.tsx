@@ -100,8 +100,8 @@ function Log() {
   useLayoutEffect(() => void list.current?.scrollTo(0, list.current.scrollHeight), [log.value]);
   return (
     <ol ref={list} class="log" aria-live="polite">
-      {log.value.map(({ number, clock, warning, text }) => (
-        <li key={number} class={warning ? "warning" : ""}>
+      {log.value.map(({ number, clock, level, text }) => (
+        <li key={number} class={level}>
           <time>{new Date(1000 * clock).toLocaleTimeString("en-GB")}</time> {text}
         </li>
       ))}

@@ -23,7 +23,7 @@ export function Brand() {
 
 function Time() {
   const { paused = false, speed = 1, time = 0, real_time_factor: factor = null } = state.value ?? {};
-  const speeds = [...new Set([...SPEEDS, speed ?? 1])].sort((one, other) => one - other);
+  const speeds = [...new Set([...SPEEDS, Number(speed) || 1])].sort((one, other) => one - other);
   const step = async () => {
     if (!paused) await command("pause");
     command("step");
@@ -41,7 +41,7 @@ function Time() {
       <select
         aria-label="Speed"
         data-tip="How fast time runs, as a multiple of real time."
-        value={speed ?? "max"}
+        value={speed}
         onChange={({ currentTarget: { value } }) => command("set_speed", { speed: Number(value) || value })}
       >
         {speeds.map((each) => (
