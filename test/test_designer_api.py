@@ -100,7 +100,7 @@ def test_a_template_needs_a_name_which_overwrites_nothing_and_stays_in_the_folde
         assert api.call("get_distance", device="Sonar") == pytest.approx(0.9 - 0.075)
         assert Draft(api).opened["world"]["file"] == str(folder / "Größe 2.yaml")
     assert (names_in(folder), names_in(folder.parent)) == (["Größe 2.yaml", "taken.yaml"], ["project"])
-    assert (folder / "Größe 2.yaml").read_text().startswith(ROVER)
+    assert (folder / "Größe 2.yaml").read_text().startswith(ROVER.partition("\n")[2])
     assert "Block" in Simulation.load(folder / "Größe 2.yaml").world.obstacles
 
 

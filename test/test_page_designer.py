@@ -1,5 +1,6 @@
 """The designer, in Chromium."""
 
+import json
 import math
 import os
 import zipfile
@@ -10,8 +11,9 @@ import pytest
 import trimesh
 from playwright.sync_api import expect
 
+from builders import spinner, wheel
 from isolation import ROOT
-from pages import SLIDES, TURNS, visiting
+from pages import SLIDES, TURNS, Page, visiting
 from ros_probe import simulator
 from serving import api_of, served, until
 from vrobot_sim import Simulation
@@ -120,6 +122,7 @@ def test_a_robot_is_built_from_empty_saved_and_driven(browser, tmp_path, monkeyp
         assert (api.call("get_y"), api.call("get_yaw")) == pytest.approx((0, 0), abs=1e-9)
 
     assert (ROOT / "config/robots/rover.yaml").read_bytes() == template
+    assert "rover" not in (tmp_path / "scout.yaml").read_text()  # in a comment
     sim = Simulation.load(tmp_path / "scout.yaml")
     for port, position in {"D0": 180, "D1": 1, "D2": 180, "D3": 1 + 179 * 120 / 180}.items():
         sim.board(0).set_servo(port, position)
@@ -140,9 +143,11 @@ def test_mistakes_block_save_and_everything_can_be_undone_or_cancelled(browser, 
         page.keyboard.press("Control+z")
         expect(page.field("Min")).to_have_value("")
         expect(page.button("Save")).to_be_enabled()
-        page.fill("Name", "Jib")
+        page.field("Name").clear()
+        page.field("Name").press_sequentially("Jib")
         expect(page.page.get_by_role("alert")).to_contain_text("named Jib already")
         expect(page.button("Save")).to_be_disabled()
+        expect(page.item("Column")).to_be_visible()
         page.fill("Name", MARKUP)
 
         page.click("Delete")
@@ -274,6 +279,13 @@ def test_no_edit_is_lost_to_a_reload_a_restart_or_a_change_on_disk(browser, cran
         page.design()
         page.item("Jib").click()
         page.fill("Max", 70)
+        other = Page(page.page.context.new_page())
+        other.page.goto(first.address)
+        other.design()
+        other.choose("Add", "Box")
+        other.item("Jib").click()
+        expect(other.field("Max")).to_have_value("")
+        other.page.close()
         page.page.reload()
         page.item("Jib").click()
         expect(page.field("Max")).to_have_value("70")
@@ -287,11 +299,39 @@ def test_no_edit_is_lost_to_a_reload_a_restart_or_a_change_on_disk(browser, cran
             expect(page.page.get_by_text("Reconnecting")).to_have_count(0)
             page.click("Save")
             page.answer("Replace it")
-            expect(page.button("Design")).to_be_visible()
+            page.design()
+            expect(page.item("Box")).to_be_visible()  # from the tab that was closed
     finally:
         context.__exit__(None, None, None)
     assert (parts_of(crane)["Jib"]["joint"]["min"], parts_of(crane)["Jib"]["joint"]["max"]) == ("-10", "70")
     assert crane.with_name("crane.backup.yaml").read_text() == theirs
+
+
+def test_an_assembly_is_mirrored_onto_free_ports_and_a_template_spares_the_open_file(browser, tmp_path):
+    side = {
+        "parts": [wheel("Wheel", spinner("D0"), 0)],
+        "devices": [{"name": "Eye", "type": "ultrasonic", "port": "D1"}],
+    }
+    robot = {"assemblies": [{"name": "Left", "use": side, "position": [0, 85, 0]}]}
+    (path := tmp_path / "cart.json").write_text(json.dumps({"vrobot": 1, "robot": robot}))
+    with designing(browser, path) as (api, page):
+        page.item("Left").click()
+        until(lambda: page.shows(TURNS))
+        page.click("Mirror")
+        page.choose("Add", "Another robot")
+        page.save()
+        assert json.loads(saved := path.read_text())["robot"]["assemblies"][1]["port_offset"] == 2
+        api.call("servo", port="D0", position=180)
+        api.call("servo", port="D2", position=1)
+        api.call("step", steps=10)
+        assert api.speeds() == pytest.approx([2 * math.tau * 0.04, 0, 0])
+        assert len(api.call("get_robots")["robots"]) == 2
+
+        page.design()
+        page.choose("Templates", "Robot Arm")
+        page.answer("Replace")
+        page.save("arm")
+    assert (path.read_text(), Simulation.load(tmp_path / "arm.yaml").robot.name) == (saved, "arm")
 
 
 UNEXPLAINED = """() => [...document.querySelectorAll("input, select, button:not([role=treeitem])")]

@@ -51,6 +51,7 @@ def test_keys_and_the_pad_drive_until_they_are_let_go_or_the_page_is_lost(rover)
     page.mouse.up()
     until(lambda: api.speeds() == [0, 0, 0])
 
+    page.page.get_by_role("slider", name="Tilt").click(position={"x": 20, "y": 5})  # It gives the keys back.
     page.keyboard.down("ArrowRight")
     until(lambda: api.speeds()[2] < 0)
     page.page.close()

@@ -105,8 +105,10 @@ def _make_app(live: Live, guard: Guard, serving: set[Any]) -> web.Application:
             if len(serving) > _MOST_AT_ONCE:
                 raise RefusalError("too_many_clients", f"The most is {_MOST_AT_ONCE} requests and streams at once.")
             return await handler(request)
-        except web.HTTPNotFound:
-            return refusal(RefusalError("not_found", f"There is no {request.path}. docs/api.md lists the routes."))
+        except (web.HTTPNotFound, web.HTTPMethodNotAllowed):
+            return refusal(
+                RefusalError("not_found", f"There is no {request.method} {request.path}. docs/api.md lists the routes.")
+            )
         except VrobotError as error:
             return refusal(error)
         except (FileNotFoundError, PermissionError) as error:

@@ -249,14 +249,29 @@ class Opened(TypedDict):
     world: Section
 
 
+class Wire(TypedDict):
+    """A port that a part or a device of an assembly is on."""
+
+    assembly: str
+    name: str
+    board: int
+    port: str
+    continuous_servo: bool
+
+
 class Preview(TypedDict):
     """What a draft comes to. A half with a mistake in it is None."""
 
     mistakes: list[Note]
     hints: list[Note]
     model: Model | None
+    wires: list[Wire]
     scenery: Scenery | None
     start: Vector | None
+    starts: list[Vector]
+    """Of the robots that the world lists."""
+    place: int | None
+    """Which of those is being edited."""
     movers: list[tuple[Mover, Vector]]
 
 

@@ -3,11 +3,14 @@
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from itertools import chain
 from typing import Any
 
+from vrobot_sim.design.drives import ContinuousServoSpec
 from vrobot_sim.design.files import Design, Kind
 from vrobot_sim.design.hints import robot_hints, world_hints
 from vrobot_sim.design.mistakes import FileError, Mistake
+from vrobot_sim.design.robot import RobotSpec
 from vrobot_sim.design.urdf.wrapping import check_received
 from vrobot_sim.errors import DesignError
 from vrobot_sim.server import protocol
@@ -76,14 +79,23 @@ def judge(workspace: Workspace, draft: Draft) -> Verdict:
     return verdict
 
 
-def preview(verdict: Verdict, geometry: Geometry) -> protocol.Preview:
-    shown = protocol.Preview(mistakes=[], hints=[], model=None, scenery=None, start=None, movers=[])
+def preview(workspace: Workspace, verdict: Verdict, geometry: Geometry) -> protocol.Preview:
+    shown = protocol.Preview(
+        mistakes=[], hints=[], model=None, wires=[], scenery=None, start=None, starts=[], place=None, movers=[]
+    )
     if verdict.robot and verdict.robot.robot:
         shown["model"] = describe_model(verdict.robot.robot, geometry)
+        shown["wires"] = list(_wires(verdict.robot.robot))
         shown["hints"] += map(_note, robot_hints(verdict.robot))
     if verdict.world and (world := verdict.world.world):
         with verdict.noting("world"):
             shown["scenery"], shown["start"] = describe_scenery(Scenery.of(world), geometry), start_pose(world.start)
+        shown["starts"] = [start_pose(entry.start or world.start) for entry in world.robots]
+        names, place = [entry.name for entry in world.robots], list(workspace.lineup).index(workspace.entrant.name)
+        if names:
+            shown["place"] = (
+                names.index(workspace.entrant.name) if workspace.entrant.name in names else min(place, len(names) - 1)
+            )
         shown["hints"] += map(_note, world_hints(verdict.world))
         for number, piece in enumerate(world.pieces, start=1):
             shown["movers"].append((describe_piece(number, piece), (*piece.position, piece.heading)))
@@ -91,6 +103,18 @@ def preview(verdict: Verdict, geometry: Geometry) -> protocol.Preview:
             shown["movers"].append((describe_actor(name, actor), make_walker(name, actor).start))
     shown["mistakes"] = list(map(_note, dict.fromkeys(verdict.mistakes)))
     return shown
+
+
+def _wires(robot: RobotSpec) -> Iterator[protocol.Wire]:
+    """The page sees the other ports in the draft itself."""
+    tree = robot.tree
+    wired = [(part.name, part.drive) for part in tree.parts], [(device.name, device) for device in tree.devices]
+    for (name, spec), origin in zip(chain(*wired), tree.part_origins + tree.device_origins, strict=True):
+        if origin.path[0] == "assemblies" and spec is not None:
+            assembly, turns = robot.assemblies[int(origin.path[1])].name, isinstance(spec, ContinuousServoSpec)
+            for port in (port for key, port in spec if port and "port" in key.split("_")):
+                board = getattr(spec, "board", 0)
+                yield protocol.Wire(assembly=assembly, name=name, board=board, port=port, continuous_servo=turns)
 
 
 def _note(mistake: Mistake) -> protocol.Note:

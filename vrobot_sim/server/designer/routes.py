@@ -63,7 +63,7 @@ async def catalogue(_live: Live, _request: web.Request) -> web.Response:
 
 async def check(live: Live, request: web.Request) -> web.Response:
     draft, workspace = read_draft(await read_json(request)), await _workspace(live, request)
-    return reply(await asyncio.to_thread(lambda: preview(judge(workspace, draft), live.geometry)))
+    return reply(await asyncio.to_thread(lambda: preview(workspace, judge(workspace, draft), live.geometry)))
 
 
 async def save(live: Live, request: web.Request) -> web.Response:
@@ -73,6 +73,8 @@ async def save(live: Live, request: web.Request) -> web.Response:
         raise RefusalError("bad_request", 'versions is as in {"robot": "...", "world": "..."}, and name is text.')
     async with live.redesigning:
         workspace = await _workspace(live, request)
+        if name is not None and (template := body.get("template")) is not None:
+            await asyncio.to_thread(workspace.start_from, str(template))
         outcome = await asyncio.to_thread(save_draft, workspace, draft, versions, name, body.get("overwrite") is True)
         command = await asyncio.to_thread(redesign_command, workspace, outcome, draft)
         _, warnings = await live.call(lambda: live.run.runner.carry_out(command))

@@ -2,6 +2,7 @@
 
 import hashlib
 import os
+import re
 from collections.abc import Mapping
 from contextlib import AbstractContextManager, suppress
 from dataclasses import dataclass, replace
@@ -12,7 +13,16 @@ from typing import Any
 from vrobot_sim.design.confinement import confined_to, is_shipped, noting_reads, real
 from vrobot_sim.design.design_writer import DesignCopy
 from vrobot_sim.design.explain import Document
-from vrobot_sim.design.files import FORMAT_VERSION, Design, Kind, check_version, read_document, validate_document
+from vrobot_sim.design.files import (
+    FORMAT_VERSION,
+    Design,
+    Kind,
+    check_version,
+    read_document,
+    templates,
+    validate_document,
+)
+from vrobot_sim.design.text import read_text
 from vrobot_sim.design.urdf.options import UrdfOptions
 from vrobot_sim.design.yaml_text import parse_yaml
 from vrobot_sim.errors import VrobotError
@@ -100,6 +110,11 @@ class Workspace:
     def world(self) -> Section:
         return self._open(self._world, "world")
 
+    def start_from(self, template: str) -> None:
+        """Have a new file take its comments from a template, and not from the robot that this has replaced."""
+        text = _template_text(look_up(templates("robot"), template, "template"))
+        self.robot = replace(self.robot, text=text)
+
     def confined(self) -> AbstractContextManager[None]:
         """Let a draft name what is in its folders, and what the user's own files name already."""
         with noting_reads() as known:
@@ -117,13 +132,18 @@ class Workspace:
                 kind, design, DesignCopy(alone, device_specs(), self.folder, embed=False).text(), self.folder
             )
         if is_shipped(path):
-            return Section(kind, design, design.document.text, self.folder)
+            return Section(kind, design, _template_text(path), self.folder)
         file = path.absolute()
         digest = _digest(file.read_bytes()) if file.exists() else ""  # first, so that no later change goes unnoticed
         text, is_writable = _usable_text(file, kind), os.access(file if file.exists() else file.parent, os.W_OK)
         return Section(
             kind, design, text or design.document.text, file.parent, file if is_writable else None, digest, text is None
         )
+
+
+def _template_text(path: Path) -> str:
+    """Its first line describes it, and would not be true of what is made from it."""
+    return re.sub(r"\A#.*\n(?=#)", "", read_text(path))
 
 
 def _digest(content: bytes) -> str:

@@ -205,12 +205,23 @@ export interface Opened {
   world: Section;
 }
 
+export interface Wire {
+  assembly: string;
+  name: string;
+  board: number;
+  port: string;
+  continuous_servo: boolean;
+}
+
 export interface Preview {
   mistakes: Array<Note>;
   hints: Array<Note>;
   model: Model | null;
+  wires: Array<Wire>;
   scenery: Scenery | null;
   start: [number, number, number] | null;
+  starts: Array<[number, number, number]>;
+  place: number | null;
   movers: Array<[Mover, [number, number, number]]>;
 }
 

@@ -9,7 +9,7 @@ import { ThemeButton } from "../ui/theme";
 import { Brand } from "../window/Toolbar";
 import { addMenu, duplicate, remove, templateMenu } from "./actions";
 import { draftShow, frameSelection, poses } from "./DraftShow";
-import { future, hasChanges, mistakes, opened, past, preview, redo, undo } from "./draft";
+import { future, hasChanges, isBehind, mistakes, opened, past, preview, redo, undo } from "./draft";
 import { actsOn, attachGizmo, gizmoMode, snaps } from "./gizmo";
 import { Inspector } from "./Inspector";
 import { cancel, download, save } from "./session";
@@ -194,6 +194,7 @@ export function Designer() {
         <Viewport show={draftShow}>
           <Pane mode={viewMode.value} label="The design in 3D" attach={attachGizmo} />
           <Tools />
+          {isBehind.value && <p class="note mistake behind">This picture waits until the mistake is corrected.</p>}
         </Viewport>
         <Inspector />
       </div>

@@ -6,12 +6,13 @@ import { arrow, COLORS, discard, Lines, OVERLAY, startArrow, worldAxes } from ".
 import { type Frame, RobotFigure } from "../stage/RobotFigure";
 import { fineGrid, SceneryFigure } from "../stage/SceneryFigure";
 import { stage } from "../stage/Stage";
-import { meshesLoaded, stack, standAt } from "../stage/solids";
+import { meshesLoaded, stack, standAt, type Vector } from "../stage/solids";
 import type { Show } from "../stage/View";
 import { areSame, type Keys } from "./content";
 import { draft, opened, preview, read, selection } from "./draft";
 import { listOf, members, nameOf } from "./items";
 
+const ORIGIN: Vector = [0, 0, 0];
 const Z = new THREE.Vector3(0, 0, 1);
 
 /** Where the Preview sliders have put joints, by their parts' names. */
@@ -61,15 +62,14 @@ class DraftShow implements Show {
   scenery?: SceneryFigure;
   /** Rises whenever the objects have been replaced. */
   readonly built = signal(0);
-  /** It carries the robot, so that moving the start moves that. */
-  private readonly start = new THREE.Group();
+  /** The world's start, and then that of each robot that it lists. One of them carries the robot. */
+  private starts: THREE.Group[] = [];
   private readonly things = new THREE.Group();
   private shown?: Preview;
   private movers: THREE.Group[] = [];
   private decorations: THREE.Object3D[] = [];
 
   constructor() {
-    this.root.add(this.things, this.start);
     effect(() => {
       if (!opened.value) poses.value = new Map();
       else if (preview.value && !isDragging.value && preview.value !== this.shown) this.build(preview.value);
@@ -90,16 +90,21 @@ class DraftShow implements Show {
   /** The object that stands for something in the world. */
   standIn([, list, index]: Keys): THREE.Object3D | undefined {
     const pieces = listOf(draft.value, "world", "pieces").length;
-    const choices = { obstacles: this.scenery?.obstacles, pieces: this.movers, actors: this.movers.slice(pieces) };
+    const choices = {
+      obstacles: this.scenery?.obstacles,
+      pieces: this.movers,
+      robots: this.starts.slice(1),
+      actors: this.movers.slice(pieces),
+    };
     return list === "start"
-      ? this.start
+      ? this.starts[0]
       : list === "floor"
         ? this.scenery?.floor
         : choices[list as keyof typeof choices]?.[Number(index)];
   }
 
   keysAt(ray: THREE.Raycaster): Keys | undefined {
-    const [hit] = ray.intersectObjects([this.things, this.start]);
+    const [hit] = ray.intersectObject(this.things);
     for (let object = hit?.object ?? null; object; object = object.parent) {
       const link = this.subject?.frames.find((frame) => frame.moved === object)?.link;
       const fitting = this.subject?.fittings.find((each) => each.body === object)?.device;
@@ -118,11 +123,10 @@ class DraftShow implements Show {
   }
 
   private build(shown: Preview) {
-    const { model, scenery, start, movers } = shown;
+    const { model, scenery, start, starts, place, movers } = shown;
     this.shown = shown;
     discard(this.things);
     this.things.clear();
-    this.start.clear();
     this.scenery = scenery ? new SceneryFigure(scenery) : undefined;
     this.subject = model ? new RobotFigure(model) : undefined;
     this.movers = movers.map(([{ shapes }, pose]) => {
@@ -130,9 +134,13 @@ class DraftShow implements Show {
       standAt(mover, pose);
       return mover;
     });
-    standAt(this.start, start ?? [0, 0, 0]);
-    for (const thing of [this.scenery, ...this.movers]) if (thing) this.things.add(thing);
-    if (this.subject) this.start.add(this.subject);
+    this.starts = [start ?? ORIGIN, ...starts].map((pose) => {
+      const group = new THREE.Group();
+      standAt(group, pose);
+      return group;
+    });
+    for (const thing of [this.scenery, ...this.movers, ...this.starts]) if (thing) this.things.add(thing);
+    if (this.subject) this.starts[(place ?? -1) + 1]?.add(this.subject);
     this.root.add(this.things);
     this.built.value = this.built.peek() + 1;
   }
@@ -145,9 +153,11 @@ class DraftShow implements Show {
     const { subject, selectedFrames } = this;
     const reach = subject?.model.reach ?? 0.2;
     put(this.root, worldAxes(1));
-    put(this.start, startArrow(0.75 * reach));
-    put(this.start, fineGrid(reach));
+    for (const start of this.starts.slice(this.starts.length > 1 ? 1 : 0)) {
+      put(start, startArrow((start === subject?.parent ? 0.75 : 2) * reach));
+    }
     if (subject) {
+      put(subject, fineGrid(reach));
       subject.pose(positions(subject.model));
       const corners = subject.model.footprint.map(([x, y]) => new THREE.Vector3(x, y, 0.002));
       put(subject, new Lines(COLORS.miss, 2).drawPath([...corners, ...corners.slice(0, 1)]));
@@ -192,6 +202,7 @@ export function frameSelection() {
   } else {
     const thing = selection.value.length > 2 ? draftShow.standIn(selection.value) : undefined;
     new THREE.Box3().setFromObject(thing ?? scenery?.floor ?? draftShow.root).getBoundingSphere(sphere);
+    if (list === "robots") sphere.set(thing?.position ?? sphere.center, 0.6);
     sphere.radius = Math.max(sphere.radius * (thing ? 1.6 : 0.65), 0.3);
   }
   for (const view of stage.views) view.frame(sphere);

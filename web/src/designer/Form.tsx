@@ -4,8 +4,20 @@ import { useState } from "preact/hooks";
 import { Button } from "../ui/Button";
 import { inWords } from "../ui/format";
 import { alignShape, startAs } from "./actions";
-import { areSame, asList, asSettings, asText, isSettings, isYes, type Keys, startsWith, type Value } from "./content";
-import { hints, mistakes, notesUnder, read, write } from "./draft";
+import {
+  areSame,
+  asList,
+  asSettings,
+  asText,
+  fold,
+  isSettings,
+  isYes,
+  type Keys,
+  startsWith,
+  type Value,
+  withValue,
+} from "./content";
+import { change, draft, hints, mistakes, notesUnder, read, write } from "./draft";
 import { helpFor } from "./help";
 import {
   Axis,
@@ -37,6 +49,7 @@ const LEADING = [
   "size",
   "diameter",
   "length",
+  "width",
   "height",
   "port",
   "port_a",
@@ -63,7 +76,6 @@ const SELDOM = new Set([
   "footprint_height",
   "max_tilt",
   "roller_angle",
-  "robots",
   "map",
   "up",
   "no_echo",
@@ -110,7 +122,13 @@ function TypeChoice({ keys, schema, label }: Props) {
   const choose = async (type: string) => {
     const chosen = groups.find((each) => typeOf(each) === type);
     const settings = chosen && (await startAs(chosen, keys[0], asSettings(value)));
-    if (settings !== null) write(keys, settings);
+    if (settings === null) return;
+    let next = withValue(draft.value, keys, settings);
+    // A drive and a wheel need a joint with one freedom.
+    const takesNoDrive = keys.at(-1) === "joint" && !chosen?.properties?.top_speed;
+    for (const key of takesNoDrive ? ["drive", "wheel"] : [])
+      next = withValue(next, [...keys.slice(0, -1), key], undefined);
+    change(next);
   };
   const tip = [schema.description, isAbsent ? "" : group.description, `Typical: ${options[0]?.[1]}.`]
     .filter(Boolean)
@@ -140,6 +158,10 @@ export function Fields({ keys, schema, label, omit = [] }: Props & { omit?: stri
   const isTuckedAway = (key: string) =>
     SELDOM.has(key) && read([...keys, key]) === undefined && !hasNotes([...keys, key]);
   const shown = all.filter((key) => showsAll || !isTuckedAway(key)).toSorted((one, other) => rank(one) - rank(other));
+  const isGroup = (key: string) => {
+    const [form = {}] = formsOf(group.properties?.[key] ?? {});
+    return key === "wheel" || groupsOf(form.items ?? form).length > 0;
+  };
   const field = (key: string) => (
     <Field key={key} keys={[...keys, key]} schema={group.properties?.[key] ?? {}} label={inWords(key)} />
   );
@@ -150,7 +172,7 @@ export function Fields({ keys, schema, label, omit = [] }: Props & { omit?: stri
       <NotesAt
         belongs={(note) => startsWith(note.keys, keys) && ![...all, ...omit].includes(String(note.keys[keys.length]))}
       />
-      {shown.filter((key) => key !== "name").map(field)}
+      {shown.filter((key) => key !== "name" && !isGroup(key)).map(field)}
       {all.some(isTuckedAway) && (
         <button
           type="button"
@@ -162,6 +184,7 @@ export function Fields({ keys, schema, label, omit = [] }: Props & { omit?: stri
           {showsAll ? "Less" : "More"}
         </button>
       )}
+      {shown.filter(isGroup).map(field)}
     </>
   );
 }
@@ -299,6 +322,13 @@ function Rows({ keys, label, form }: InputProps) {
     );
   return (
     <div class="stack">
+      <small class="tuple headings">
+        <span>Servo position</span>
+        <span>
+          Joint,{" "}
+          {fold(read([...keys.slice(0, -2), "joint", "type"])) === "prismatic" || keys.includes("slide") ? "mm" : "°"}
+        </span>
+      </small>
       {form.prefixItems?.map((row, index) => {
         const rowLabel = `${label} ${index + 1}`;
         return (
@@ -324,7 +354,7 @@ function Rows({ keys, label, form }: InputProps) {
 function Input(props: InputProps) {
   const { keys, form, usual } = props;
   const key = keys.at(-1);
-  if (key === "name" && keys.length <= 4 && keys[1] !== "robots") return <Name {...props} />;
+  if (key === "name" && keys.length <= 4) return <Name {...props} />;
   if (key === "parent" || key === "part") return <PartChoice {...props} />;
   if (key === "file") return <MeshFile {...props} />;
   if (isPortKey(key)) return <Port {...props} />;

@@ -77,7 +77,13 @@ export function Inspector() {
           keys={keys}
           schema={schemaAt(draft.value, keys)}
           label={String(keys[1] ?? keys[0]).replace(/s$/, "")}
-          omit={keys.length === 1 ? [...IN_TREE, ...OF_A_URDF] : []}
+          omit={
+            keys.length === 1
+              ? [...IN_TREE, ...OF_A_URDF]
+              : keys[1] === "floor" && draft.value.world.map
+                ? ["size"]
+                : []
+          }
         />
       </div>
     </aside>

@@ -1,5 +1,5 @@
 import type { Note } from "../api/protocol";
-import { capital } from "../ui/format";
+import { capital, inWords } from "../ui/format";
 import { hints, mistakes, selection } from "./draft";
 import { itemFor } from "./items";
 
@@ -7,7 +7,22 @@ const KINDS = [
   ["mistake", mistakes],
   ["hint", hints],
 ] as const;
-const sentence = ({ message }: Note) => (/^[a-z]+ /.test(message) ? capital(message) : message).replaceAll("`", "");
+
+/** The loader words its advice for a file. Here it is for a form. */
+function sentence({ message }: Note): string {
+  const forAForm = message
+    .replaceAll("`", "")
+    .replace(/^expected a finite number, not ''/, "it needs a number")
+    .replace(
+      /\b(?:write|set|add) ([a-z_]+): /gi,
+      (all, key) => `${/^[A-Z]/.test(all) ? "Set" : "set"} ${inWords(key)} to `,
+    )
+    .replace(/\[\[(\S+), (\S+)\], \[(\S+), (\S+)\]\]/, "$1 for $2, and $3 for $4")
+    .replace(/(?<=^|\s)[a-z]+(_[a-z]+)+(?=[\s,.:]|$)(?!\.\w)/g, (key) =>
+      /^(cmd_vel|joint_commands)$/.test(key) ? key : inWords(key),
+    );
+  return /^[a-z]+ /.test(forAForm) ? capital(forAForm) : forAForm;
+}
 
 /** The mistakes and hints that belong at one place in a form. */
 export function NotesAt({ belongs }: { belongs(note: Note): boolean }) {

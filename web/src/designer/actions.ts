@@ -24,11 +24,21 @@ function carrier(): string {
   return list === "devices" || isWheel(selected) ? asText(selected[CARRIED_BY[list as RobotList]]) : nameOf(selected);
 }
 
+/** Once the change is drawn, so that the keyboard can go on from there. */
+function focusOn(selector: string) {
+  setTimeout(() => {
+    const element = document.querySelector<HTMLElement>(selector);
+    element?.focus();
+    if (element instanceof HTMLInputElement) element.select();
+  });
+}
+
 function add(section: string, list: string, name: string, settings: Settings, part = carrier()) {
   const keys = [section, list, listOf(draft.value, section, list).length];
   const on = section === "robot" && part ? { [CARRIED_BY[list as RobotList]]: part } : {};
   const named = list === "pieces" ? {} : { name: freeName(name, namesBeside(draft.value, keys)) };
   change(withValue(draft.value, keys, { ...named, ...on, ...settings }), { select: keys });
+  focusOn(".form input:not([type=range])");
 }
 
 /** On top of its carrier, or it would be hidden inside that. */
@@ -118,6 +128,14 @@ function nextPlace(list: string): string[] {
   return [`${x}`, `${y}`];
 }
 
+/** A world that lists no robots has one all the same, which must now be listed too. */
+function addRobot() {
+  const listed = listOf(draft.value, "world", "robots");
+  const others = listed.length ? listed : [{}];
+  const robots = [...others, { start: { position: ["0", `${-600 * others.length}`] } }];
+  change(withValue(draft.value, ["world", "robots"], robots), { select: ["world", "robots", others.length] });
+}
+
 export function addMenu(): Array<[string, MenuEntry[]]> {
   const inWorld = (list: string, suffix: string) =>
     entriesFor(["world", list, 0], suffix, (name, settings) => {
@@ -153,7 +171,19 @@ export function addMenu(): Array<[string, MenuEntry[]]> {
         add("robot", "devices", name, { ...device, position: above(5) }),
       ),
     ],
-    ["World", [...inWorld("obstacles", " obstacle"), ...inWorld("pieces", " piece"), ...inWorld("actors", "")]],
+    [
+      "World",
+      [
+        ...inWorld("obstacles", " obstacle"),
+        ...inWorld("pieces", " piece"),
+        ...inWorld("actors", ""),
+        {
+          label: "Another robot",
+          tip: "One more robot of this design, with boards and a ROS namespace of its own.",
+          choose: addRobot,
+        },
+      ],
+    ],
   ];
 }
 
@@ -177,7 +207,9 @@ export async function remove() {
     answers: [["Delete", "Remove it from the design. Undo brings it back."]],
     destroys: true,
   });
-  if (reply) change(next, { select });
+  if (!reply) return;
+  change(next, { select });
+  focusOn(".tree [aria-selected=true]");
 }
 
 export function templateMenu(): MenuEntry[] {
@@ -191,11 +223,11 @@ export function templateMenu(): MenuEntry[] {
       label,
       tip: `Start again from this robot, which has: ${parts.join(", ")}. The world stays.`,
       async choose() {
-        const text = "It takes the place of every part and device. The world stays as it is.";
+        const text =
+          "It takes the place of every part and device. The world stays as it is, and Save will ask for a new file's name.";
         const answers: Array<[string, string]> = [["Replace", "Replace the robot. Undo brings it back."]];
         if (!(await ask({ title: `Start from ${label}?`, text, decline: "Keep", answers }))) return;
-        const own = opened.value?.robot.file && draft.value.robot.name ? { name: draft.value.robot.name } : {};
-        change({ ...draft.value, robot: { ...(robot as Settings), ...own } }, { select: ["robot"] });
+        change({ ...draft.value, robot: robot as Settings, template: name }, { select: ["robot"] });
       },
     };
   });

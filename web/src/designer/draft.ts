@@ -5,7 +5,8 @@ import { type ApiError, requestJson } from "../api/http";
 import type { Note, Opened, Preview } from "../api/protocol";
 import { areSame, type Keys, type Settings, startsWith, type Value, valueAt, withValue } from "./content";
 
-export type Draft = { robot: Settings; world: Settings };
+/** A robot that was started again from a `template` is another robot, and so gets another file. */
+export type Draft = { robot: Settings; world: Settings; template?: string };
 interface Moment {
   draft: Draft;
   selection: Keys;
@@ -23,6 +24,8 @@ export const past = signal<Moment[]>([]);
 export const future = signal<Moment[]>([]);
 /** The last that could be drawn of each half, with the latest notes. */
 export const preview = signal<Preview | null>(null);
+/** Whether the preview shows an earlier draft, because this one has a mistake in it. */
+export const isBehind = signal(false);
 /** A name that has been typed, and cannot be taken. */
 export const refusedName = signal<Note | null>(null);
 
@@ -98,12 +101,31 @@ export function check(): Promise<void> {
       const answer = await requestJson<Preview>("api/design/check", { robot: opened.value.name }, asked);
       const before = preview.value;
       const world =
-        answer.scenery || !before ? {} : { scenery: before.scenery, start: before.start, movers: before.movers };
+        answer.scenery || !before
+          ? {}
+          : {
+              scenery: before.scenery,
+              start: before.start,
+              starts: before.starts,
+              place: before.place,
+              movers: before.movers,
+            };
+      const robot = answer.model || !before ? {} : { model: before.model, wires: before.wires };
       checked = asked;
-      preview.value = { ...answer, model: answer.model ?? before?.model ?? null, ...world };
+      preview.value = { ...answer, ...robot, ...world };
+      isBehind.value = !answer.model || !answer.scenery;
     } catch (error) {
       const { code, message } = error as ApiError;
-      const nothing = { model: null, scenery: null, start: null, movers: [], hints: [] };
+      const nothing = {
+        model: null,
+        scenery: null,
+        start: null,
+        starts: [],
+        place: null,
+        wires: [],
+        movers: [],
+        hints: [],
+      };
       if (!["unreachable", "shutting_down"].includes(code))
         preview.value = { ...(preview.value ?? nothing), mistakes: [{ keys: [], message }] };
     }

@@ -16,7 +16,7 @@ import {
 import type { Draft } from "./draft";
 import { branch, CARRIED_BY, listOf, type Member, members, nameOf } from "./items";
 import { inBareUnits, rewritten } from "./schema";
-import { portDealer, portsIn, wiresIn } from "./wiring";
+import { portDealer, portsIn, rewiredUse, wiresIn } from "./wiring";
 
 /** The keys whose values name a part or a device. */
 const REFERENCES = new Set(["parent", "part", "gripper"]);
@@ -123,6 +123,7 @@ function mirrorImage(list: unknown, item: Settings): Settings {
     image = { ...image, min_angle: negated(item.max_angle), max_angle: negated(item.min_angle) };
   if (item.waypoints)
     image.waypoints = asList(item.waypoints).map((place) => flipped({ place }, "place", 1).place ?? null);
+  if (isSettings(item.start)) image = { ...image, start: reflected(item.start) };
   if (isSettings(item.joint)) image = { ...image, joint: reflectedJoint(item.joint) };
   if (isSettings(item.shape)) image = { ...image, shape: reflected(item.shape) };
   if (item.shapes) image = { ...image, shapes: asList(item.shapes).map((shape) => reflected(asSettings(shape))) };
@@ -150,14 +151,16 @@ export function duplicated(design: Draft, keys: Keys, mirror: boolean): [Draft, 
     let copy = retargeted(mirror ? mirrorImage(list, { ...item }) : item, renamer(design, names));
     copy = withValue(copy, ["name"], names.get(nameOf(item)));
     for (const key of [...EXACT_NAMES, "id"]) copy = withValue(copy, [key], undefined);
-    for (const { keys, board, port } of wiresIn(copy)) {
+    for (const { keys, board, port } of list === "assemblies" ? [] : wiresIn(copy)) {
       const dealt = ports.get(`${board} ${port}`) ?? deal(portsIn(`${port.replace(/\d+/, "")}0 `), board);
       ports.set(`${board} ${port}`, dealt);
       copy = withValue(copy, keys, dealt);
     }
+    if (list === "assemblies") copy = rewiredUse(design, copy, nameOf(item), mirror);
     if (section === "world" && !mirror && list !== "actors") {
-      const [x, y = "0"] = asList(copy.position);
-      copy = { ...copy, position: [rewritten(x, inBareUnits(x, "mm") + OBSTACLE_COPY_SHIFT, "mm"), y] };
+      const place = list === "robots" ? ["start", "position"] : ["position"];
+      const [x, y = "0"] = asList(valueAt(copy, place));
+      copy = withValue(copy, place, [rewritten(x, inBareUnits(x, "mm") + OBSTACLE_COPY_SHIFT, "mm"), y]);
     }
     next = withValue(next, [section, list, listOf(next, section, list).length], copy);
   }

@@ -32,6 +32,7 @@ function selectedHandle(): Handle | undefined {
   const [section, list] = keys;
   const at = (object: THREE.Object3D | undefined, group: Keys, place: string, turn: string) =>
     object && { object, place: [...group, place], turn: [...group, turn], isOnFloor: section === "world" };
+  if (list === "robots") return at(draftShow.standIn(keys), [...keys, "start"], "position", "heading");
   if (section === "world")
     return ["start", "obstacles", "pieces"].includes(String(list))
       ? at(draftShow.standIn(keys), keys, "position", "heading")
@@ -55,7 +56,11 @@ class Drag {
 
   constructor(private readonly handle: Handle) {
     this.from = new THREE.Object3D().copy(handle.object, false);
-    this.written = [0, 1, 2].map((axis) => inBareUnits(asList(read(handle.place))[axis], "mm"));
+    this.written = [0, 1, 2].map((axis) =>
+      handle.isOnFloor
+        ? 1000 * handle.object.position.getComponent(axis)
+        : inBareUnits(asList(read(handle.place))[axis], "mm"),
+    );
   }
 
   moveTo(position: THREE.Vector3) {

@@ -105,6 +105,8 @@ export function Scalar({ keys, label, form, usual }: InputProps) {
 
 export function Name({ keys, label, usual }: InputProps) {
   const owner = keys.slice(0, -1);
+  /** A name that is refused leaves the one from before the typing began, and not all but its last letter. */
+  const typing = useRef<{ gesture: object; before: string } | null>(null);
   useEffect(
     () => () => {
       refusedName.value = null;
@@ -119,7 +121,8 @@ export function Name({ keys, label, usual }: InputProps) {
         ? "it needs a name."
         : "";
     refusedName.value = message ? { keys: [...keys], message } : null;
-    if (!message) change(renamed(draft.value, owner, name), { gesture });
+    if (gesture !== typing.current?.gesture) typing.current = { gesture, before: asText(read(keys)) };
+    change(renamed(draft.value, owner, message ? typing.current.before : name), { gesture });
   };
   return (
     <Text label={label} value={asText(read(keys))} placeholder={asText(usual)} isWrong={isWrong(keys)} onText={take} />
@@ -158,14 +161,14 @@ export function Tuple({ keys, label, form, usual, names }: InputProps & { names?
 }
 
 export function Tick({ keys, label, usual }: InputProps) {
-  const isTicked = read(keys) === undefined ? Boolean(usual) : isYes(read(keys));
-  // A map changes the default of the floor's walls, so a tick is always written.
+  const byDefault = Boolean(usual) && !(keys.at(-1) === "walls" && read(["world", "map"]));
+  const isTicked = read(keys) === undefined ? byDefault : isYes(read(keys));
   return (
     <input
       type="checkbox"
       aria-label={label}
       checked={isTicked}
-      onChange={() => write(keys, isTicked && !usual ? undefined : String(!isTicked))}
+      onChange={() => write(keys, isTicked && !byDefault ? undefined : String(!isTicked))}
     />
   );
 }

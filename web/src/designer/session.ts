@@ -1,34 +1,19 @@
-/** Opening, saving and leaving the designer. The browser keeps a draft until it is saved or thrown away. */
-import { effect } from "@preact/signals";
+/** Opening, saving and leaving the designer. */
 import { ApiError, request, requestJson } from "../api/http";
 import type { Catalogue, Opened, Saved } from "../api/protocol";
 import { ask } from "../ui/dialogs";
-import { recall, remember } from "../ui/stored";
-import { complain, tell } from "../ui/toasts";
+import { clearToasts, complain, tell } from "../ui/toasts";
 import { wantedRobot } from "../window/choices";
 import { begin, changes, check, type Draft, draft, hasChanges, mistakes, opened, selection } from "./draft";
 import { itemFor, nameOf } from "./items";
+import { adoptDraft, draftBeforeReload } from "./keeping";
 import { catalogue } from "./schema";
 
-interface Kept {
-  source: Opened;
-  draft: Draft;
-}
-
-const keyOf = ({ folder, robot, world }: Opened) => `draft.${JSON.stringify([folder, robot.label, world.label])}`;
-const warnOnLeaving = (event: Event) => event.preventDefault();
-
-effect(() => {
-  if (!opened.value) return;
-  const kept: Kept | null = hasChanges.value ? { source: opened.value, draft: draft.value } : null;
-  if (remember(keyOf(opened.value), kept) || !kept) return;
-  addEventListener("beforeunload", warnOnLeaving);
-  return () => removeEventListener("beforeunload", warnOnLeaving);
-});
-
-async function start(source: Opened) {
+async function start(source: Opened, onlyToResume = false) {
   catalogue.value ??= await requestJson<Catalogue>("api/design/catalogue");
-  const kept = recall<Kept>(keyOf(source));
+  const kept = await adoptDraft(source);
+  if (!kept && onlyToResume) return;
+  clearToasts();
   begin(kept ? { ...kept.source, name: source.name } : source, kept?.draft);
   if (kept) tell("Your unsaved edits are back.");
 }
@@ -37,19 +22,14 @@ export function openDesigner(robot?: string) {
   return requestJson<Opened>("api/design", { robot }).then(start).catch(complain);
 }
 
-/** Goes on with the draft that was open when the page was closed, if it is of the design that runs now. */
+/** Goes on with the draft that was open before a reload, if it is of the design that runs now. */
 export async function resumeDesigner() {
-  const query = recall<{ robot: string | null }>("designing");
-  const source = query && (await requestJson<Opened>("api/design", query).catch(() => null));
-  if (source && recall(keyOf(source))) await start(source).catch(complain);
+  const kept = draftBeforeReload();
+  const source = kept && (await requestJson<Opened>("api/design", { robot: kept.source.name }).catch(() => null));
+  if (source) await start(source, true).catch(complain);
 }
 
-effect(() => {
-  if (opened.value) remember("designing", hasChanges.value ? { robot: opened.value.name } : null);
-});
-
 function close() {
-  if (opened.value) for (const key of [keyOf(opened.value), "designing"]) remember(key, null);
   opened.value = null;
 }
 
@@ -127,9 +107,11 @@ export async function save(asNew = false) {
   if (!source || isSaving) return;
   isSaving = true;
   try {
-    if (await isSound()) await saveUntilDone(source, asNew);
+    if (await isSound()) await saveUntilDone(source, asNew || Boolean(draft.value.template));
   } catch (error) {
-    complain(new Error(`Not saved, and your edits are kept. ${(error as Error).message}`));
+    complain(
+      new Error(`Not saved, and your edits are kept. ${(error as Error).message} Download can take a copy away.`),
+    );
   } finally {
     isSaving = false;
   }
@@ -139,7 +121,12 @@ async function saveUntilDone(source: Opened, asNew: boolean) {
   const versions = { robot: source.robot.version, world: source.world.version };
   let way: { name?: string } | null = {};
   if (asNew || lacksFile(source, changes.value)) {
-    const name = await askForName(source, source.robot.file ? "" : `${source.robot.label} is never overwritten.`);
+    const name = await askForName(
+      source,
+      source.robot.file
+        ? ""
+        : `Save never writes over a template, a URDF or a read-only file, such as ${source.robot.label}.`,
+    );
     way = name === undefined ? null : { name };
   }
   while (way) {
@@ -150,7 +137,7 @@ async function saveUntilDone(source: Opened, asNew: boolean) {
       const saved = await requestJson<Saved>(
         "api/design/save",
         { robot: source.name },
-        { ...edited, versions, ...way },
+        { ...edited, versions, template: draft.value.template, ...way },
       );
       wantedRobot.value = saved.name;
       close();

@@ -1,6 +1,6 @@
 /** Which ports are taken. */
-import { asList, asSettings, asText, isSettings, type Keys, type Value } from "./content";
-import type { Draft } from "./draft";
+import { asList, asSettings, asText, isSettings, isYes, type Keys, type Settings, type Value } from "./content";
+import { type Draft, preview } from "./draft";
 import { members, nameOf } from "./items";
 
 export const isPortKey = (key: unknown) => /(^|_)port(_[ab])?$/.test(String(key));
@@ -30,7 +30,10 @@ export function wiresIn(value: Value | undefined, keys: Keys = []): Wire[] {
 /** The name of what is on each port of a board. */
 export function portUsers(design: Draft, board: number): Map<string, string[]> {
   const users = new Map<string, string[]>();
-  for (const { item } of members(design)) {
+  for (const { name, port } of preview.value?.wires.filter((wire) => wire.board === board) ?? []) {
+    users.set(port, [...(users.get(port) ?? []), name]);
+  }
+  for (const { item } of members(design).filter(({ list }) => list !== "assemblies")) {
     for (const { port } of wiresIn(item).filter((wire) => wire.board === board)) {
       users.set(port, [...(users.get(port) ?? []), nameOf(item)]);
     }
@@ -48,3 +51,20 @@ export function portDealer(design: Draft): (choices: string[], board?: number) =
     return port;
   };
 }
+
+/** The copy of an assembly's use, moved along the ports to where all that it needs are free. */
+export function rewiredUse(design: Draft, use: Settings, original: string, mirror: boolean): Settings {
+  const wires = preview.value?.wires.filter((wire) => wire.assembly === original) ?? [];
+  const isFree = (shift: number) =>
+    wires.every(({ board, port }) => !portUsers(design, board).has(shifted(port, shift)));
+  const shift = numbered("", 24).map(Number).find(isFree) ?? 0;
+  const ports = Object.entries(asSettings(use.ports)).map(([from, to]) => [from, shifted(usualPort(to), shift)]);
+  return {
+    ...use,
+    ...(shift ? { port_offset: `${Number(use.port_offset ?? 0) + shift}` } : {}),
+    ...(ports.length ? { ports: Object.fromEntries(ports) } : {}),
+    ...(mirror && wires.some((wire) => wire.continuous_servo) ? { invert_motors: `${!isYes(use.invert_motors)}` } : {}),
+  };
+}
+
+const shifted = (port: string, shift: number) => port.replace(/\d+/, (number) => `${Number(number) + shift}`);

@@ -8,7 +8,7 @@ import type { Show, View } from "./View";
 
 const PALETTES = {
   light: { sky: "#e3e8ef", floor: "#f6f7f9", grid: "#cdd3dc", wall: "#f4f2ee", wallTop: "#59616d" },
-  dark: { sky: "#0f1216", floor: "#2a2f38", grid: "#414855", wall: "#555d6b", wallTop: "#aab3c0" },
+  dark: { sky: "#0f1216", floor: "#2a2f38", grid: "#414855", wall: "#6b7483", wallTop: "#aab3c0" },
 };
 /** A processor that draws must have time left to simulate. */
 const SOFTWARE_REST_MS = 70;

@@ -125,7 +125,7 @@ export class View {
     show.scenery?.openTowards(this.camera === this.free ? this.free.position : null);
   }
 
-  private aimAfresh({ subject }: Show, { scenery: { floor } }: SceneryFigure) {
+  private aimAfresh({ subject }: Show, { scenery: { floor, fixtures } }: SceneryFigure) {
     const reach = subject?.model.reach ?? 0.5;
     const [x, y, yaw] = floor.pose;
     const middle = new THREE.Vector3(0, 0, reach / 3).add(subject?.position ?? new THREE.Vector3(x, y, 0));
@@ -139,7 +139,8 @@ export class View {
     } else if (this.mode === "orbit") {
       const furthest = subject?.model.top_speeds.some(Boolean) ? 16 : 4;
       const distance = THREE.MathUtils.clamp(0.55 * Math.max(...floor.size), 4 * reach, furthest * reach);
-      aim(this.orbiting, middle, new THREE.Vector3(-0.62, -0.66, 0.46).setLength(distance));
+      const height = fixtures.some(({ shape }) => shape.type === "map") ? 3 : 0.46; // A map's walls are not cut away.
+      aim(this.orbiting, middle, new THREE.Vector3(-0.62, -0.66, height).setLength(distance));
     }
     this.aimedFor = this.mode;
     this.followed = undefined;

@@ -19,6 +19,10 @@ export function tell(text: string, isTrouble = false) {
   setTimeout(() => dismiss(toast), SHOWN_MS);
 }
 
+export function clearToasts() {
+  toasts.value = [];
+}
+
 export const complain = (error: Error) => tell(error.message, true);
 
 export function Toasts() {

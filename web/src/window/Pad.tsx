@@ -1,9 +1,9 @@
 /** Driving by hand: the pad, and the arrow keys. */
 import { useSignal } from "@preact/signals";
 import { useEffect } from "preact/hooks";
-import { call, hold } from "../api/connection";
+import { call, hold, state } from "../api/connection";
 import type { Vector } from "../stage/solids";
-import { complain } from "../ui/toasts";
+import { complain, tell } from "../ui/toasts";
 import { chosen } from "./choices";
 
 const STILL: Vector = [0, 0, 0];
@@ -24,6 +24,9 @@ export function Pad() {
     [robot, forward, sideways, turn],
   );
   useEffect(() => (isDriving ? () => void call("cmd_vel", { robot }).catch(() => {}) : undefined), [robot, isDriving]);
+  useEffect(() => {
+    if (isDriving && state.peek()?.paused) tell("Time is paused, so the robot stands still.");
+  }, [isDriving]);
   useEffect(() => followKeys((wanted) => (shares.value = wanted)), []);
   if (!chosen.value?.model.top_speeds.some(Boolean)) return null;
 
@@ -97,6 +100,11 @@ function followKeys(drive: (shares: Vector) => void): () => void {
   addEventListener("keydown", pressed, options);
   addEventListener("keyup", released, options);
   addEventListener("blur", letGo, options);
+  // A list or a slider that was worked with the mouse gives the arrow keys back.
+  let usesPointer = false;
+  for (const type of ["pointerdown", "keydown"])
+    addEventListener(type, () => (usesPointer = type === "pointerdown"), options);
+  addEventListener("change", (event) => usesPointer && (event.target as HTMLElement).blur(), options);
   document.addEventListener("visibilitychange", letGo, options);
   return () => listening.abort();
 }
