@@ -15,6 +15,7 @@ from typing import Any
 import numba
 from numba.core.caching import CompileResultCacheImpl, FunctionCache
 
+from vrobot_sim.kernels.storing import without_bitcode
 from vrobot_sim.paths import cache_dir
 
 
@@ -55,6 +56,9 @@ class _Locator:
 
 class _Storage(CompileResultCacheImpl):  # type: ignore[misc]
     _locator_classes = (_Locator,)
+
+    def reduce(self, compiled: Any) -> Any:
+        return without_bitcode(super().reduce(compiled))
 
 
 class KernelCache(FunctionCache):  # type: ignore[misc]

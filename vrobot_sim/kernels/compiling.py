@@ -1,7 +1,7 @@
 """How kernels are compiled."""
 
 from collections.abc import Callable
-from functools import wraps
+from functools import partial, update_wrapper, wraps
 from typing import Any, TypeVar, cast
 
 import numba
@@ -18,11 +18,18 @@ _OPTIONS: dict[str, Any] = {"_nrt": False, "error_model": "numpy", "no_cfunc_wra
 _HELPER_OPTIONS = _OPTIONS | {"no_cpython_wrapper": True, "pipeline_class": LinkOnlyCompiler}
 
 
-def kernel(function: _Function) -> _Function:
-    """Compile a function that Python calls, on its first call, and keep the result on disk."""
+def _cached(function: Callable[..., Any]) -> Any:
     dispatcher = numba.njit(**_OPTIONS)(function)
     dispatcher._cache = KernelCache(function)
-    return cast("_Function", dispatcher)
+    return dispatcher
+
+
+def kernel(function: _Function) -> _Function:
+    """Compile a function that Python calls, on its first call, and keep the result on disk.
+
+    What is kept cannot be linked into other kernels, so they are given nothing that numba could call.
+    """
+    return cast("_Function", update_wrapper(partial(_cached(function)), function))
 
 
 def hot_kernel(function: _Function) -> _Function:
@@ -30,7 +37,7 @@ def hot_kernel(function: _Function) -> _Function:
 
     Every call must pass the same types as the first. With NUMBA_BOUNDSCHECK set, that is checked.
     """
-    dispatcher: Any = kernel(function)
+    dispatcher = _cached(function)
     compiled: Callable[..., Any] | None = None
 
     @wraps(function)
