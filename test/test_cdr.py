@@ -7,10 +7,11 @@ from hypothesis import strategies as st
 from rosbags.interfaces import Nodetype
 from scipy.spatial.transform import Rotation
 
-from vrobot_sim.messages.types import _store, encode
+from vrobot_sim.messages.definitions import type_store
+from vrobot_sim.messages.types import encode
 from vrobot_sim.sim.rotations import quaternion_of
 
-STORE = _store()
+STORE = type_store()
 PACKAGES = ("vrobot_msgs", "sensor_msgs", "nav_msgs", "tf2_msgs", "std_msgs", "visualization_msgs", "rosgraph_msgs")
 TYPES = sorted(name for name in STORE.types if name.startswith(PACKAGES))
 

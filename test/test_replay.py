@@ -15,7 +15,8 @@ from map_files import drawn, save_map
 from recordings import contents, drive, record, vrobot
 from samples import BURGER, LINOROBOT, sample
 from vrobot_sim.design.files import templates
-from vrobot_sim.messages.types import _store, encode, message
+from vrobot_sim.messages.definitions import type_store
+from vrobot_sim.messages.types import encode, message
 from vrobot_sim.regression.bags.reading import open_bag
 from vrobot_sim.sim.commands import Command
 
@@ -182,7 +183,7 @@ def test_a_command_that_this_release_does_not_know_is_named(tmp_path):
     record(tmp_path, steps=1)
     with Writer(tmp_path / "edited", version=9, storage_plugin=StoragePlugin.MCAP) as writer:
         line = message("std_msgs/msg/String", data='{"step": 0, "name": "pwm", "arguments": {"pin": 1}}')
-        writer.write(writer.add_connection("/sim/commands", line.__msgtype__, typestore=_store()), 0, encode(line))
+        writer.write(writer.add_connection("/sim/commands", line.__msgtype__, typestore=type_store()), 0, encode(line))
     shutil.copytree(tmp_path / "vrobot", tmp_path / "edited" / "vrobot")
     assert "the command at 0 s" in vrobot("replay", tmp_path / "edited", status=2)
     assert "no bag" in vrobot("replay", tmp_path / "nothing", status=2)
@@ -208,7 +209,7 @@ def other_bag(folder, rows, storage=StoragePlugin.SQLITE3):
     """Write rows of seconds, topic and message with rosbags, on the wall clock of a real robot."""
     with Writer(folder, version=9, storage_plugin=storage) as writer:
         kinds = {topic: each.__msgtype__ for _, topic, each in rows}
-        connections = {topic: writer.add_connection(topic, kind, typestore=_store()) for topic, kind in kinds.items()}
+        connections = {topic: writer.add_connection(topic, kind, typestore=type_store()) for topic, kind in kinds.items()}
         for seconds, topic, each in sorted(rows, key=lambda row: row[0]):
             writer.write(connections[topic], 1_790_000_000 * SECOND + round(seconds * SECOND), encode(each))
     return folder

@@ -11,7 +11,8 @@ from typing import NamedTuple
 from rosbags.rosbag2 import StoragePlugin, Writer
 
 from benchmarks.measuring import BenchmarkError, Row
-from vrobot_sim.messages.types import _store, encode, message
+from vrobot_sim.messages.definitions import type_store
+from vrobot_sim.messages.types import encode, message
 
 _MINUTES = 10
 _MOST_REPEATS = 3
@@ -59,7 +60,7 @@ def _write_driving(folder: Path, minutes: float, speed: float) -> None:
     twist = message("geometry_msgs/msg/Twist")
     twist.linear.x, twist.angular.z = speed, 0.6
     with Writer(folder, version=9, storage_plugin=StoragePlugin.MCAP) as writer:
-        connection = writer.add_connection("/cmd_vel", twist.__msgtype__, typestore=_store())
+        connection = writer.add_connection("/cmd_vel", twist.__msgtype__, typestore=type_store())
         for tick in range(round(minutes * 240) + 1):
             writer.write(connection, tick * 250_000_000, encode(twist))
 
