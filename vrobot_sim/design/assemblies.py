@@ -121,10 +121,13 @@ def _within(use: Origin, origins: Sequence[Origin]) -> Iterator[Origin]:
 def expand(parts: Sequence[Part], devices: Sequence[DeviceSpec], uses: Sequence[AssemblyUse]) -> Tree:
     """Spell out what a robot or an assembly lists."""
     tree = Tree.of(parts, devices)
+    count = len(tree.names)
+    for index, use in enumerate(uses):  # Counting comes first, since spelling out so many takes seconds.
+        if (count := count + 1 + len(use.assembly.tree.names)) > _MOST_NAMES:
+            cause = f"this makes more than {_MOST_NAMES:,} parts and devices. Use fewer."
+            raise InvalidValueError(cause, "assemblies", index)
     for index, use in enumerate(uses):
         try:
-            if len(tree.names) + len(use.assembly.tree.names) >= _MOST_NAMES:
-                raise InvalidValueError(f"this makes more than {_MOST_NAMES:,} parts and devices. Use fewer.")
             tree += use.placed(Origin(("assemblies", index)))
         except InvalidValueError as error:
             raise InvalidValueError(str(error), "assemblies", index, *error.path) from None
