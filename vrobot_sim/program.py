@@ -12,10 +12,17 @@ _OBJECTS_BETWEEN_COLLECTIONS = 100_000
 """Starting makes half a million objects that stay. At Python's own 700, looking them over takes a sixth of its time."""
 
 
+def start_quickly() -> None:
+    """Call this before importing much, and only in a process that is vrobot's own."""
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+    # It comes with the ROS wheels, and numba spends a sixth of its import on it. A measurement has imported it by now.
+    sys.modules.setdefault("coverage", None)  # type: ignore[arg-type]
+
+
 @contextmanager
 def as_program() -> Iterator[None]:
     """Start and end quickly, and let bad input end the process with its message and status 2."""
-    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+    start_quickly()
     try:
         yield
     except VrobotError as error:

@@ -5,14 +5,13 @@ import pickle
 import sys
 from pathlib import Path
 
-from vrobot_sim.errors import VrobotError
-from vrobot_sim.ros.graph import on_graph, open_sim_node
-from vrobot_sim.sim.startup import prepare_runner
-
-_BAD_INPUT = 2
+from vrobot_sim.program import as_program
 
 
 def _simulate(handover: Path) -> None:
+    from vrobot_sim.ros.graph import on_graph, open_sim_node
+    from vrobot_sim.sim.startup import prepare_runner
+
     settings = pickle.loads(handover.read_bytes())
     with open_sim_node() as node:
         runner = prepare_runner(settings)
@@ -23,8 +22,5 @@ def _simulate(handover: Path) -> None:
 
 if __name__ == "__main__":
     logging.basicConfig(format="%(message)s")
-    try:
+    with as_program():
         _simulate(Path(sys.argv[1]))
-    except VrobotError as error:
-        print(error, file=sys.stderr)
-        sys.exit(_BAD_INPUT)

@@ -1,4 +1,4 @@
-"""The process of a live case: the simulator on the ROS graph, and the program under test beside it."""
+"""A live case: the simulator on the ROS graph, and the program under test beside it."""
 
 import pickle
 import select
@@ -128,7 +128,7 @@ def _with_program(
         supervisor.check_health()
 
 
-def main(folder: Path) -> None:
+def perform_order(folder: Path) -> None:
     scenario, seed, program_folder = pickle.loads((folder / ORDER).read_bytes())
     try:
         with open_sim_node() as node:
@@ -140,7 +140,3 @@ def main(folder: Path) -> None:
         shutil.rmtree(folder, ignore_errors=True)
     else:
         (folder / ANSWER).write_bytes(pickle.dumps(outcome))
-
-
-if __name__ == "__main__":
-    main(Path(sys.argv[1]))

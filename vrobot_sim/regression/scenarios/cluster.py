@@ -24,7 +24,12 @@ _MOST_ATTEMPTS = 3
 """Dask gives a task up when several workers have died with it, even if it only waited in their queues."""
 _DEAF_TO_CTRL_C = "import signal\nsignal.signal(signal.SIGINT, signal.SIG_IGN)\n"
 """A terminal sends it to every process. This one ends the local workers, which would each print a traceback."""
-_SETTINGS = {"distributed.admin.large-graph-warning-threshold": "1 TB", "distributed.scheduler.http.routes": []}
+_START_QUICKLY = "from vrobot_sim.program import start_quickly\nstart_quickly()\n"
+_SETTINGS = {
+    "distributed.admin.large-graph-warning-threshold": "1 TB",
+    "distributed.scheduler.http.routes": [],
+    "distributed.worker.profile.enabled": False,
+}
 
 
 def require_dask() -> None:
@@ -113,7 +118,7 @@ def _client(scheduler: str | None, workers: int) -> Iterator[Any]:
                     dashboard_address=None,
                     scheduler_kwargs={"dashboard": False, "dashboard_address": f"{_LOOPBACK}:0"},
                     memory_limit=0,
-                    preload=[_DEAF_TO_CTRL_C],
+                    preload=[_DEAF_TO_CTRL_C, _START_QUICKLY],
                     silence_logs=logging.CRITICAL + 1,  # Each case's outcome tells what matters.
                 )
             )
