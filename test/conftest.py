@@ -1,5 +1,6 @@
 """What every test shares: ROS traffic stays on this machine, in a domain of its own."""
 
+import gc
 import os
 from contextlib import ExitStack, suppress
 
@@ -12,6 +13,7 @@ from vrobot_sim.ros.runtime.process import restart_if_needed
 
 
 def pytest_configure(config):
+    gc.set_threshold(50_000)  # at Python's own, looking over what the tests import takes much of their time
     os.environ["ROS_AUTOMATIC_DISCOVERY_RANGE"] = "LOCALHOST"
     for way_off_this_machine in ("ROS_STATIC_PEERS", "ROS_DISCOVERY_SERVER", "ROS2_EASY_MODE"):
         os.environ.pop(way_off_this_machine, None)
@@ -30,6 +32,10 @@ def pytest_collection_modifyitems(items):
     # Files with ROS tests take longest, so they go first and the short ones fill the gaps at the end.
     slow_files = {item.path for item in items if item.get_closest_marker("ros")}
     items.sort(key=lambda item: item.path not in slow_files)
+
+
+def pytest_collection_finish():
+    gc.freeze()
 
 
 @pytest.fixture

@@ -14,10 +14,12 @@ from pathlib import Path
 import numpy as np
 from scipy.spatial.transform import Rotation
 
+from forked import Forked
 from vrobot_sim.ros.runtime import activate
 from vrobot_sim.sim.calls import CALLS
 
 PATIENCE = 120  # the first run may have to compile
+NEW_PYTHON = ("-m", "vrobot_sim", "run")
 
 
 def ros_type(name):
@@ -113,22 +115,32 @@ class Probe:
 
 
 class Simulator:
-    def __init__(self, command, environment, log):
-        self._log = Path(log.name)
-        self.process = subprocess.Popen(
-            command, env=environment, stdin=subprocess.DEVNULL, stdout=log, stderr=subprocess.STDOUT
-        )
+    def __init__(self, process, log):
+        self.process, self._log = process, Path(log.name)
 
     @property
     def output(self):
         return self._log.read_text()
 
+    def wait_for(self, text):
+        deadline = time.monotonic() + PATIENCE
+        while text not in self.output:
+            assert self.process.poll() is None, f"It ended:\n{self.output}"
+            assert time.monotonic() < deadline, f"It never said {text!r}:\n{self.output}"
+            time.sleep(0.02)
+
 
 @contextmanager
-def simulator(environment, *arguments, program=("-m", "vrobot_sim", "run")):
+def simulator(environment, *arguments, program=None):
+    """Yield a forked `vrobot run`, or a new Python that is given `program`."""
     with tempfile.NamedTemporaryFile() as log:
-        command = [sys.executable, *program, *map(os.fspath, arguments)]
-        running = Simulator(command, environment | {"PYTHONUNBUFFERED": "1"}, log)
+        if program is None:
+            process = Forked(["run", *arguments], log.name, log.name, env=environment)
+        else:
+            command = [sys.executable, *program, *map(os.fspath, arguments)]
+            streams = {"stdin": subprocess.DEVNULL, "stdout": log, "stderr": subprocess.STDOUT}
+            process = subprocess.Popen(command, env=environment | {"PYTHONUNBUFFERED": "1"}, **streams)
+        running = Simulator(process, log)
         try:
             yield running
         finally:

@@ -130,7 +130,7 @@ def test_none_sends_scans_alone_from_the_lidars_that_are_named(ros_env):
         scans, positions = collect(probe, "/navigation/scan", SCAN), collect(probe, "/navigation/position", POSITION)
         robot.until(lambda: len(scans) > 5)
         assert ({each.lidar for each in scans}, positions) == ({"/elsewhere/laser"}, [])
-        assert "The bridge is running." in probe.simulator.output
+        probe.until(lambda: "The bridge is running." in probe.simulator.output)
 
 
 def test_a_bad_parameter_is_named(ros_env):

@@ -9,6 +9,7 @@ import sys
 import pytest
 
 from builders import OPEN_FLOOR, cart, part, spinner, wheel
+from forked import completed
 from mechanisms import servo
 from vrobot_sim import Simulation
 
@@ -22,6 +23,8 @@ world:
 
 
 def check(*arguments, stdin=None, **environment):
+    if stdin is None and not environment:
+        return completed("check", *arguments)
     command = [sys.executable, "-c", "from vrobot_sim.cli import main; main()", "check", *map(str, arguments)]
     return subprocess.run(
         command, input=stdin, capture_output=True, encoding="utf-8", env=os.environ | environment, check=False

@@ -15,6 +15,8 @@ import pexpect
 import pytest
 from PIL import Image
 
+import ros_probe
+from forked import run_vrobot
 from isolation import run
 from vrobot_sim import Simulation
 
@@ -24,14 +26,18 @@ STATUS = re.compile(r"set (\S+) m/s \| +(\S+) m/s +(\S+) deg/s \| x +(\S+) m  y 
 PILLAR = {"type": "cylinder", "position": [1000, 500], "diameter": 400, "height": 500, "color": [0, 160, 0]}
 YARD = {"floor": {"size": [4000, 2000]}, "start": {"position": [-1000, -400], "heading": 40}, "obstacles": [PILLAR]}
 OTHER_PUBLISHER = """
-import sys, rclpy, geometry_msgs.msg
+import signal, sys, rclpy, geometry_msgs.msg
+endings = []
+signal.signal(signal.SIGTERM, lambda *_: endings.append(True))
 rclpy.init(signal_handler_options=rclpy.SignalHandlerOptions.NO)  # Kilted's handler can miss a SIGTERM
 node = rclpy.create_node("other")
 publisher = node.create_publisher(getattr(geometry_msgs.msg, sys.argv[1]), "cmd_vel", 1)
-while not publisher.get_subscription_count():
+while not (endings or publisher.get_subscription_count()):
     rclpy.spin_once(node, timeout_sec=0.1)
 print("matched", flush=True)
-rclpy.spin(node)
+while not endings:
+    rclpy.spin_once(node, timeout_sec=0.1)
+node.destroy_node()  # or the graph would show its publisher for 20 s more
 """
 
 
@@ -49,8 +55,11 @@ def started(command, environment, ready):
                 process.kill()
 
 
+@contextmanager
 def simulator(environment, *arguments):
-    return started([*VROBOT, "run", *map(str, arguments)], environment | {"PYTHONUNBUFFERED": "1"}, "Simulating")
+    with ros_probe.simulator(environment, *arguments) as running:
+        running.wait_for("Simulating")
+        yield running.process
 
 
 @pytest.fixture(scope="module")
@@ -133,21 +142,21 @@ def test_teleop_takes_the_type_of_another_publisher(rover, kind):
         hold(early, "", moving(0, 0))
         with teleop(rover) as late:
             hold(late, "d", moving(0, -57))
-            assert table(run(*VROBOT, "topics", env=rover))["/cmd_vel"][0] == f"geometry_msgs/msg/{kind}"
+            assert table(run_vrobot("topics", env=rover))["/cmd_vel"][0] == f"geometry_msgs/msg/{kind}"
 
 
 def test_teleop_says_when_the_simulator_is_paused_and_when_it_has_gone(ros_env):
     with simulator(ros_env, "--paused") as process, teleop(ros_env) as terminal:
         terminal.expect("paused")
-        assert "paused" in run(*VROBOT, "topics", env=ros_env)
-        process.terminate()
+        assert "paused" in run_vrobot("topics", env=ros_env)
+        process.send_signal(signal.SIGTERM)
         terminal.expect("The simulator has stopped")
         terminal.expect(pexpect.EOF)
         assert terminal.wait() == 2
 
 
 def test_teleop_needs_a_terminal():
-    assert "not a terminal" in run(*VROBOT, "teleop", status=2)
+    assert "not a terminal" in run_vrobot("teleop", status=2)
 
 
 @pytest.mark.parametrize("command", ["teleop", "topics", "snapshot"])
@@ -161,7 +170,7 @@ def test_without_a_simulator_a_command_says_what_to_do(command, ros_env, tmp_pat
 
 @pytest.mark.parametrize("command", ["topics", "snapshot"])
 def test_an_unknown_robot_is_refused(command, rover):
-    assert "Did you mean 'rover'?" in run(*VROBOT, command, "--robot", "rovr", status=2, env=rover)
+    assert "Did you mean 'rover'?" in run_vrobot(command, "--robot", "rovr", status=2, env=rover)
 
 
 def table(output):
@@ -179,7 +188,7 @@ def test_topics_shows_types_directions_and_rates(rover):
 def test_topics_measures_rates_on_the_wall_clock(ros_env, tmp_path):
     robot = write(tmp_path / "robot.json", robot={"devices": [{"name": "Lidar", "type": "lidar", "rate": 20}]})
     with simulator(ros_env, robot, "--speed", 0.5, "--state-rate", 20):
-        rows = table(run(*VROBOT, "topics", env=ros_env))
+        rows = table(run_vrobot("topics", env=ros_env))
     assert float(rows["/scan"][2].removesuffix(" Hz")) == pytest.approx(10, rel=0.25)
 
 
@@ -215,15 +224,15 @@ def test_a_snapshot_shows_the_camera_frame_and_a_scan_that_lies_on_the_world(ros
 
 def test_a_snapshot_overwrites_nothing(rover, tmp_path):
     (tmp_path / "rover-007-camera.png").write_text("mine")
-    paths = run(*VROBOT, "snapshot", env=rover, cwd=tmp_path).splitlines()
+    paths = run_vrobot("snapshot", env=rover, cwd=tmp_path).splitlines()
     assert paths == ["rover-008-top-view.png", "rover-008-camera.png"]
     assert (tmp_path / "rover-007-camera.png").read_text() == "mine"
-    assert "cannot be saved" in run(*VROBOT, "snapshot", "rover-007-camera.png", status=2, env=rover, cwd=tmp_path)
+    assert "cannot be saved" in run_vrobot("snapshot", "rover-007-camera.png", status=2, env=rover, cwd=tmp_path)
 
 
 def test_a_robot_without_sensors_gets_a_top_view(ros_env, tmp_path):
     with simulator(ros_env, "empty", "--speed", "max"):
-        output = run(*VROBOT, "snapshot", env=ros_env, cwd=tmp_path)
+        output = run_vrobot("snapshot", env=ros_env, cwd=tmp_path)
     assert "no camera" in output
     assert "no lidar" in output
     assert [path.name for path in tmp_path.iterdir()] == ["empty-001-top-view.png"]

@@ -9,7 +9,7 @@ from textwrap import indent
 
 import pytest
 
-from ros_probe import probing
+from ros_probe import NEW_PYTHON, probing
 from vrobot_sim import Simulation
 
 DOCS = Path(__file__).parents[1] / "docs"
@@ -66,7 +66,7 @@ def test_the_manuals_new_device_works(site):
 def test_its_topic_reaches_ros(site, ros_env):
     design = "vrobot: 1\nrobot: {devices: [{name: Edge, type: cliff, port: D9, position: [0, 0, 60]}]}"
     (path := site / "bot.yaml").write_text(design)
-    with probing(with_site(ros_env, site), path) as probe:
+    with probing(with_site(ros_env, site), path, program=NEW_PYTHON) as probe:
         assert probe.listen("/edge/detected", "std_msgs/msg/Bool")[0].data is True
 
 

@@ -3,13 +3,13 @@
 import json
 import subprocess
 import sys
-import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 import pytest
 
+from forked import completed, run_vrobot
 from isolation import isolated_ros_environment, run
 from ros_probe import simulator
 
@@ -31,8 +31,11 @@ def patients(environment, graph):
 
 def doctor(environment, *arguments):
     """Return the exit status and the output."""
-    command = [*VROBOT, "doctor", *arguments]
-    done = subprocess.run(command, env=environment, capture_output=True, text=True, timeout=120, check=False)
+    if arguments:
+        done = completed("doctor", *arguments, env=environment)
+    else:
+        command = [*VROBOT, "doctor"]
+        done = subprocess.run(command, env=environment, capture_output=True, text=True, timeout=120, check=False)
     assert not done.stderr
     return done.returncode, done.stdout
 
@@ -63,11 +66,9 @@ def examine_simulator(environment):
         simulator(environment, "rover", "--world", "yard", "--speed", "0.2") as running,
         patients(environment, "look_alikes"),
     ):
-        while "Simulating" not in running.output:
-            assert running.process.poll() is None, running.output
-            time.sleep(0.05)
+        running.wait_for("Simulating")
         healthy = report(environment, "--wait", "60")  # It ends as soon as all is well.
-        run(*VROBOT, "call", "pause", env=environment)
+        run_vrobot("call", "pause", env=environment)
         return healthy, report(environment, "--wait", "3")
 
 

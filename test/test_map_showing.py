@@ -1,7 +1,6 @@
 """Maps, meshes and other people's URDF, as markers and in the top view."""
 
 import io
-import sys
 from urllib.request import urlopen
 
 import numpy as np
@@ -11,7 +10,7 @@ from PIL import Image
 from scipy.spatial.transform import Rotation
 
 from builders import cart, load, room
-from isolation import run
+from forked import run_vrobot
 from map_files import HUT, pgm, save_boxes, save_map
 from test_client_commands import simulator, write
 from vrobot_sim.design.occupancy import Occupancy
@@ -155,7 +154,7 @@ def test_a_snapshot_shows_a_map_and_the_inside_of_a_building(ros_env, tmp_path):
     robot = {"parts": [{"name": "Fork", "shape": fork | {"color": [200, 0, 200]}}], "devices": [lidar]}
     world = {"map": str(save_map(tmp_path, pgm(greys), resolution=0.1, origin="[-14, -13, 0]")), "obstacles": [hut]}
     with simulator(ros_env, write(tmp_path / "a.json", robot=robot, world=world), "--paused"):
-        run(sys.executable, "-m", "vrobot_sim", "snapshot", env=ros_env, cwd=tmp_path)
+        run_vrobot("snapshot", env=ros_env, cwd=tmp_path)
     picture = Image.open(next(tmp_path.glob("*top-view.png")))
 
     def color(x, y):

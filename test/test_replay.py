@@ -209,7 +209,9 @@ def other_bag(folder, rows, storage=StoragePlugin.SQLITE3):
     """Write rows of seconds, topic and message with rosbags, on the wall clock of a real robot."""
     with Writer(folder, version=9, storage_plugin=storage) as writer:
         kinds = {topic: each.__msgtype__ for _, topic, each in rows}
-        connections = {topic: writer.add_connection(topic, kind, typestore=type_store()) for topic, kind in kinds.items()}
+        connections = {
+            topic: writer.add_connection(topic, kind, typestore=type_store()) for topic, kind in kinds.items()
+        }
         for seconds, topic, each in sorted(rows, key=lambda row: row[0]):
             writer.write(connections[topic], 1_790_000_000 * SECOND + round(seconds * SECOND), encode(each))
     return folder

@@ -5,16 +5,14 @@ The tests share one paused simulator, which is reset before each.
 
 import json
 import math
-import sys
 
 import pytest
 
 from builders import box, cart, part, room
-from isolation import run
+from forked import run_vrobot
 from ros_probe import probing, ros_type, stamp_of
 from vrobot_sim.sim.calls import CALLS
 
-VROBOT_CALL = [sys.executable, "-m", "vrobot_sim", "call"]
 SERVO, PORTS = "vrobot_msgs/msg/Servo", "vrobot_msgs/msg/Ports"
 DEVICES = [
     {"name": "Sonar", "type": "ultrasonic", "port": "D10", "position": [100, 0, 100]},
@@ -55,7 +53,7 @@ def servo(shared):
 
 @pytest.fixture
 def vrobot_call(probe, module_ros_env):
-    return lambda *words, **options: run(*VROBOT_CALL, *words, env=module_ros_env, **options)
+    return lambda *words, **options: run_vrobot("call", *words, env=module_ros_env, **options)
 
 
 def port(ports, name):

@@ -13,7 +13,7 @@ import pytest
 from PIL import Image
 
 from builders import TOP_SPEED, box, cart, room, spinner, wheel
-from isolation import run
+from forked import run_vrobot
 from ros_probe import look_up, probing, ros_type, stamp_of
 
 VROBOT = [sys.executable, "-m", "vrobot_sim"]
@@ -254,7 +254,7 @@ def test_markers_are_deleted_and_a_late_subscriber_gets_the_whole_present_world(
 
 
 def test_a_snapshot_shows_pieces_actors_and_the_other_robots(probe, module_ros_env, tmp_path):
-    output = run(*VROBOT, "snapshot", "--robot", "crab", env=module_ros_env, cwd=tmp_path)
+    output = run_vrobot("snapshot", "--robot", "crab", env=module_ros_env, cwd=tmp_path)
     assert "crab-001-top-view.png" in output
     picture = np.asarray(Image.open(tmp_path / "crab-001-top-view.png"))
     for color, expected in ((BALL_COLOR, (-1, 0.5)), (WALKER_COLOR, (-2, 2)), (TWIN_COLOR, (0, 0.5))):
@@ -293,7 +293,7 @@ def test_a_lone_robot_keeps_its_bare_topics_when_another_joins_and_no_robot_is_n
         assert probe.ask("/sim/add_robot", design="rover", name="b", pose=[0.0, -1.0]).robot.ros_namespace == "/b"
         probe.after(odometry, 0.1)
         assert (place(probe, ""), place(probe, "/b")) == ((0, 0), (0, -1))
-        rows = run(*VROBOT, "topics", "--robot", "b", env=ros_env).splitlines()
+        rows = run_vrobot("topics", "--robot", "b", env=ros_env).splitlines()
         topics = {row.split()[0] for row in rows}
         assert {"/b/scan", "/b/tf", "/clock", "/servo"} <= topics
         assert not {"/scan", "/tf", "/camera/image_raw"} & topics
@@ -301,5 +301,5 @@ def test_a_lone_robot_keeps_its_bare_topics_when_another_joins_and_no_robot_is_n
             probe.ask("/sim/remove_robot", name=name)
         probe.until(lambda: endpoints(probe, "") == (0, 0))
         probe.after(clock, 0.1)
-        assert "has no robot" in run(*VROBOT, "call", "get_x", status=2, env=ros_env)
-        assert 'ros_namespace: "/rover"' in run(*VROBOT, "call", "add_robot", "rover", env=ros_env)
+        assert "has no robot" in run_vrobot("call", "get_x", status=2, env=ros_env)
+        assert 'ros_namespace: "/rover"' in run_vrobot("call", "add_robot", "rover", env=ros_env)

@@ -6,7 +6,7 @@ import signal
 
 import pytest
 
-from ros_probe import probing, ros_type, simulator, stamp_of
+from ros_probe import NEW_PYTHON, probing, ros_type, simulator, stamp_of
 
 ODOMETRY, JOINT_STATE = "nav_msgs/msg/Odometry", "sensor_msgs/msg/JointState"
 TWIST, TWIST_STAMPED = "geometry_msgs/msg/Twist", "geometry_msgs/msg/TwistStamped"
@@ -218,7 +218,10 @@ def test_sim_node_names_a_bad_parameter(ros_env):
 
 def test_a_second_simulator_in_the_domain_stops_and_the_first_goes_on(ros_env):
     with probing(ros_env) as probe:
+        from vrobot_sim.ros.graph import _DISCOVERY_TIME
+
         clock = probe.listen("/clock", "rosgraph_msgs/msg/Clock")
+        probe.after(clock, _DISCOVERY_TIME)  # Until then it cannot tell which of the two came first.
         with simulator(ros_env) as second:
             probe.until(lambda: second.process.poll() is not None)
             assert second.process.returncode == 2
@@ -229,7 +232,7 @@ def test_a_second_simulator_in_the_domain_stops_and_the_first_goes_on(ros_env):
 
 @pytest.mark.parametrize(("how", "speed"), [(signal.SIGINT, "1"), (signal.SIGINT, "max"), (signal.SIGTERM, "0.001")])
 def test_a_signal_ends_the_run_cleanly(ros_env, how, speed):
-    with probing(ros_env, "--speed", speed) as probe:
+    with probing(ros_env, "--speed", speed, program=NEW_PYTHON) as probe:
         probe.until(lambda: "vrobot_sim teleop" in probe.simulator.output)
         probe.simulator.process.send_signal(how)
         assert probe.simulator.process.wait(20) == 0

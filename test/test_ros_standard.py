@@ -6,7 +6,7 @@ from importlib.util import find_spec
 import pytest
 
 from isolation import run
-from ros_probe import probing, ros_type, stamp_of
+from ros_probe import NEW_PYTHON, probing, ros_type, stamp_of
 from standard_requests import BALL, CRATE, POST, filters, motion, spawning, stamped
 from vrobot_sim.messages.standard import table
 
@@ -204,7 +204,7 @@ def test_the_ros2_command_calls_them(probe, module_ros_env):
 def test_quitting_is_answered_and_ends_the_simulator_even_in_mid_goal(ros_env):
     from rclpy.action import ActionClient
 
-    with probing(ros_env, "empty", "--paused") as probe:
+    with probing(ros_env, "empty", "--paused", program=NEW_PYTHON) as probe:
         action, feedback = kind("action/SimulateSteps"), []
         stepper = ActionClient(probe.node, action, "/sim/simulate_steps")
         probe.until(stepper.server_is_ready)

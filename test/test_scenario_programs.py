@@ -12,10 +12,11 @@ import psutil
 import pytest
 
 from builders import room
-from isolation import run
+from forked import Forked, run_vrobot
 from scenario_runs import NO_CONTACT, VROBOT, commands_in, junit_cases, write
 
 PROGRAM = Path(__file__).with_name("scenario_programs.py")
+SAID = Path("said")
 STOPS_SHORT = [{"type": "reach", "position": [500, 0], "within": 200}, NO_CONTACT]
 LAUNCH_FILE = """
 import sys
@@ -40,22 +41,27 @@ def start(tmp_path, monkeypatch, ros_env):
     shutil.copy(PROGRAM, "project/node.py")
     started = []
 
-    def start(*words, program=None, flags=(), **keys):
+    def start(*words, program=None, flags=(), new_python=False, **keys):
         program = ({"run": ["python3", "node.py", *map(str, words)]} if words else {}) | (program or {})
         keys = {"world": room(size=(4000, 4000)), "duration": 60, "end_early": True, "expect": STOPS_SHORT} | keys
-        command = [*VROBOT, "test", write("project/s.yaml", program=program, **keys), "--keep", *flags]
-        options = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, "text": True}
-        started.append(subprocess.Popen(command, env=ros_env | {"ROS_STATIC_PEERS": "127.0.0.1"}, **options))
+        command = ["test", write("project/s.yaml", program=program, **keys), "--keep", *flags]
+        environment = ros_env | {"ROS_STATIC_PEERS": "127.0.0.1"}
+        with SAID.open("w") as said:
+            if new_python:
+                started.append(subprocess.Popen([*VROBOT, *command], env=environment, stdout=said, stderr=said))
+            else:
+                started.append(Forked(command, SAID, SAID, env=environment))
         return started[-1]
 
     yield start
     for process in started:
-        with process:
-            process.kill()
+        process.kill()
+        process.wait()
 
 
 def ended(process, status):
-    said, _ = process.communicate()
+    process.wait()
+    said = SAID.read_text()
     assert process.returncode == status, said
     assert "Traceback" not in said
     return said
@@ -87,7 +93,7 @@ def test_a_program_drives_the_robot_and_its_bag_replays(start, behaviour):
     ended(start(behaviour), 0)
     assert kept("program.log").read_text().startswith("started\n")
     assert {command["name"] for command in commands_in(kept("bag"))} == {"cmd_vel"}
-    run(*VROBOT, "replay", kept("bag"))
+    run_vrobot("replay", kept("bag"))
 
 
 def test_a_program_that_does_the_wrong_thing_fails(start):
@@ -182,7 +188,7 @@ def test_it_gets_its_words_as_they_are_and_nothing_of_it_is_left(start, tmp_path
     [("command", signal.SIGINT, 130), ("command", signal.SIGKILL, -9), ("simulator", signal.SIGKILL, 2)],
 )
 def test_the_program_ends_however_the_test_does(start, tmp_path, victim, number, status):
-    command = start("tell", tmp_path / "note", expect=[NO_CONTACT], end_early=False, duration="1 h")
+    command = start("tell", tmp_path / "note", expect=[NO_CONTACT], end_early=False, duration="1 h", new_python=True)
     (note,) = wait_until(lambda: notes(tmp_path))
     os.kill(command.pid if victim == "command" else note["parent"], number)
     ended(command, status)

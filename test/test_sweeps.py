@@ -16,6 +16,7 @@ import pexpect
 import pytest
 
 import urdfs
+from forked import run_vrobot
 from isolation import run, unavailable
 from map_files import drawn, save_boxes, save_map
 from scenario_runs import FORWARD, NO_CONTACT, VROBOT, contents_below, junit_cases, vrobot, write
@@ -28,8 +29,9 @@ SWEEP = {
 }
 WATCHER = '''
 """Python runs this as it starts. It notes sockets, keeps them on loopback, and may hide a folder or end a worker."""
-import os, signal, sys
+import gc, os, signal, sys
 
+gc.set_threshold(100_000)  # Dask starts a sixth sooner
 bags = 0
 
 def watch(event, arguments):
@@ -102,6 +104,7 @@ def cluster(folder, environment):
     environment = environment | {
         "HIDDEN": str(folder / "project"),
         "DASK_DISTRIBUTED__SCHEDULER__ALLOWED_FAILURES": "0",
+        "DASK_DISTRIBUTED__WORKER__PROFILE__ENABLED": "false",
     }
     with ExitStack() as stack:
 
@@ -124,10 +127,11 @@ def cluster(folder, environment):
         yield address, scheduler, workers
 
 
-def results(*flags, environment, status=1):
+def results(*flags, environment=None):
     """Return all that a sweep says and keeps, but for its progress and its times."""
     shutil.rmtree("vrobot-results", ignore_errors=True)
-    said = run(*VROBOT, "test", "sweep.yaml", "golden.yaml", "--keep", *flags, env=environment, status=status)
+    words = "test", "sweep.yaml", "golden.yaml", "--keep", *flags
+    said = run(*VROBOT, *words, env=environment, status=1) if environment else run_vrobot(*words, status=1)
     kept = contents_below("vrobot-results")
     kept["junit.xml"] = re.sub(rb' time="[0-9.]+"', b"", kept["junit.xml"])
     return re.sub(r"(?m)^\[[# ]+\].*\n", "", said), kept
@@ -190,7 +194,7 @@ def test_without_dask_a_scenario_runs_and_a_sweep_says_what_is_missing(project):
 def test_results_are_the_same_for_any_number_of_local_workers(project, watched):
     environment = os.environ | watched
     run(*VROBOT, "test", "golden.yaml", "--update-golden", env=environment)
-    alone = results("--workers", 0, environment=environment)
+    alone = results("--workers", 0)
     assert "6 passed, 4 failed" in alone[0]
     assert sum(name.endswith(".mcap") for name in alone[1]) == 10
     assert results("--workers", 1, environment=environment) == alone
@@ -201,7 +205,7 @@ def test_a_cluster_needs_no_shared_disk_and_a_killed_worker_loses_no_case(projec
     environment = os.environ | watched
     with cluster(tmp_path, environment) as (address, _, workers):
         run(*VROBOT, "test", "golden.yaml", "--update-golden", "--scheduler", address, env=environment)
-        alone = results("--workers", 0, environment=environment)
+        alone = results("--workers", 0)
         assert results("--scheduler", address, environment=environment) == alone
         Path(watched["DOOM"]).touch()
         assert results("--scheduler", address, environment=environment) == alone

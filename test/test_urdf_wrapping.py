@@ -7,6 +7,7 @@ import sys
 
 import pytest
 
+from forked import completed
 from mesh_samples import WEDGE, binary_stl
 from urdfs import XACRO, cart, fan, hung, independent, read, save, sensor, start
 from vrobot_sim.design.urdf_writer import write_urdf
@@ -30,6 +31,8 @@ def wrap(tmp_path):
 
 
 def check(*arguments, stdin=None):
+    if stdin is None:
+        return completed("check", *arguments)
     command = [sys.executable, "-m", "vrobot_sim", "check", *map(str, arguments)]
     return subprocess.run(command, input=stdin, capture_output=True, encoding="utf-8", check=False)
 
