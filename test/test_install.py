@@ -13,6 +13,7 @@ import pytest
 
 import vrobot_sim
 from isolation import ROOT, copy_project, free_domain, plain_environment, run, unavailable
+from vrobot_sim.ros.runtime.build import quicken_generators
 from vrobot_sim.ros.runtime.installation import find_installation
 
 pytestmark = pytest.mark.timeout(600)
@@ -146,7 +147,8 @@ def workspace(module_ros_env, tmp_path_factory):
     copy_project(folder / "src/vrobot")
     env = find_installation().environment | {"ROS_DOMAIN_ID": module_ros_env["ROS_DOMAIN_ID"]}
     env.pop("MAKEFLAGS", None)
-    run(sys.executable, "-m", "colcon", "build", "--base-paths", "src", "src/vrobot/vrobot_msgs", cwd=folder, env=env)
+    quicken_generators(quick := dict(env), tmp_path_factory.mktemp("generators") / "site")
+    run(sys.executable, "-m", "colcon", "build", "--base-paths", "src", "src/vrobot/vrobot_msgs", cwd=folder, env=quick)
     return folder, env
 
 

@@ -14,6 +14,7 @@ from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, T
 
 from vrobot_sim.errors import RosError
 from vrobot_sim.ros.runtime.installation import Installation, find_wheels
+from vrobot_sim.ros.runtime.search_path import prepend
 from vrobot_sim.ros.runtime.tools import check_tools
 
 _PERCENT_DONE = re.compile(r"\[ *(\d+)%\]")
@@ -32,6 +33,7 @@ def build(package: str, sources: dict[str, bytes], installation: Installation, w
         name: value for name, value in installation.environment.items() if name not in ("MAKEFLAGS", "DESTDIR")
     }
     environment["NINJA_STATUS"] = "[%p] "
+    quicken_generators(environment, work / "site")
     jobs = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count()
     commands = [
         ["cmake", "-S", "source", "-B", "build", *_cmake_options(installation, python, work / "prefix")],
@@ -48,6 +50,13 @@ def build(package: str, sources: dict[str, bytes], installation: Installation, w
                 cause = _first_failure(log.read_text(encoding="utf-8"))
                 raise RosError(f"{package} did not build. --no-ros runs without it. From {log}:\n{cause}")
     return work / "prefix"
+
+
+def quicken_generators(environment: dict[str, str], folder: Path) -> None:
+    """Have every Python in the environment start with `quick_generators`, which keeps its files in the new folder."""
+    folder.mkdir()
+    shutil.copy(Path(__file__).with_name("quick_generators.py"), folder / "sitecustomize.py")
+    prepend(environment, "PYTHONPATH", folder)
 
 
 def _cmake_options(installation: Installation, python: str, prefix: Path) -> list[str]:

@@ -26,7 +26,7 @@ _BUILT_AGAINST = (
     "rosidl_typesupport_fastrtps_c",
     "std_msgs",
 )
-_RECIPE = ("build.py", "quick_build.cmake")
+_RECIPE = ("build.py", "quick_build.cmake", "quick_generators.py")
 
 
 def provide_interfaces(installation: Installation) -> list[Path]:
