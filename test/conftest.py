@@ -11,6 +11,8 @@ from vrobot_sim.errors import RosError
 from vrobot_sim.ros.runtime.installation import find_installation
 from vrobot_sim.ros.runtime.process import restart_if_needed
 
+LONGEST_FILES = {"test_client_commands", "test_install", "test_pytest_plugin", "test_scenario_programs"}
+
 
 def pytest_configure(config):
     gc.set_threshold(50_000)  # at Python's own, looking over what the tests import takes much of their time
@@ -31,7 +33,7 @@ def pytest_collection_modifyitems(items):
             item.add_marker("ros")
     # Files with ROS tests take longest, so they go first and the short ones fill the gaps at the end.
     slow_files = {item.path for item in items if item.get_closest_marker("ros")}
-    items.sort(key=lambda item: item.path not in slow_files)
+    items.sort(key=lambda item: (item.path.stem not in LONGEST_FILES, item.path not in slow_files))
 
 
 def pytest_collection_finish():

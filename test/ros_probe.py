@@ -74,12 +74,12 @@ class Probe:
             self.executor.spin_once(timeout_sec=0.02)
         return result
 
-    def listen(self, topic, type_name, latched=False, reliable=True):
+    def listen(self, topic, type_name, latched=False, reliable=True, depth=1000):
         """Subscribe, wait for the first message, and return the list that they are added to."""
         from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
 
         qos = QoSProfile(
-            depth=1000,
+            depth=depth,
             durability=DurabilityPolicy.TRANSIENT_LOCAL if latched else DurabilityPolicy.VOLATILE,
             reliability=ReliabilityPolicy.RELIABLE if reliable else ReliabilityPolicy.BEST_EFFORT,
         )

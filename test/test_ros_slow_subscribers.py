@@ -1,6 +1,7 @@
 """A reliable subscriber that does not keep up never holds the simulation back."""
 
 import signal
+import time
 
 import pytest
 
@@ -31,14 +32,15 @@ while rclpy.ok():
 @pytest.mark.parametrize("frozen", [False, True], ids=["never reads", "never acknowledges"])
 def test_time_goes_on_far_beyond_what_any_queue_holds(ros_env, frozen):
     with probing(ros_env, "--paused", "--speed", "max", "--state-rate", "100") as probe:
-        clock = probe.listen("/clock", "rosgraph_msgs/msg/Clock", reliable=False)
+        clock = probe.listen("/clock", "rosgraph_msgs/msg/Clock", reliable=False, depth=1)
         with simulator(ros_env, "/camera/image_raw", program=("-c", SUBSCRIBER)) as laggard:
             probe.until(lambda: "matched" in laggard.output or laggard.process.poll() is not None)
             try:
                 if frozen:
                     laggard.process.send_signal(signal.SIGSTOP)
                 assert probe.call("/sim/resume").success
-                probe.until(lambda: stamp_of(clock[-1]) > 120 * 10**9)  # 12,000 odometries, where DDS keeps 5,000
+                # That is 12,000 odometries, where DDS keeps 5,000. Taking every tick would cost half as much again.
+                probe.until(lambda: stamp_of(clock[-1]) > 120 * 10**9 or time.sleep(0.02))
                 assert laggard.process.poll() is None, laggard.output
             finally:
                 laggard.process.send_signal(signal.SIGCONT)

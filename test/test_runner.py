@@ -10,6 +10,7 @@ from types import SimpleNamespace
 import pytest
 
 from builders import cart, load
+from forked import completed
 from vrobot_sim import CommandError
 from vrobot_sim.sim import pacing
 from vrobot_sim.sim.commands import Command
@@ -216,7 +217,7 @@ def test_vrobot_run_stops_after_its_duration_and_says_the_time():
     [(["--speed", "0"], "speed: 0 is too small"), (["--duration", "nan"], "duration"), (["rovr"], "'rover'?")],
 )
 def test_vrobot_run_names_bad_input_and_exits_with_2(arguments, cause):
-    result = vrobot_run(*arguments)
+    result = completed("run", "--no-ros", "--no-web", *arguments)
     assert result.returncode == 2
     assert cause in result.stderr
     assert "Traceback" not in result.stderr
