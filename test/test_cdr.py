@@ -1,5 +1,8 @@
 """Our serialiser, against that of rosbags."""
 
+import os
+import sys
+
 import numpy as np
 import pytest
 from hypothesis import given, settings
@@ -7,6 +10,7 @@ from hypothesis import strategies as st
 from rosbags.interfaces import Nodetype
 from scipy.spatial.transform import Rotation
 
+from isolation import run
 from vrobot_sim.messages.definitions import type_store
 from vrobot_sim.messages.types import encode
 from vrobot_sim.sim.rotations import quaternion_of
@@ -50,3 +54,22 @@ def test_a_quaternion_turns_as_its_matrix_does(angles):
     assert w >= 0
     assert np.hypot.reduce([w, x, y, z]) == pytest.approx(1, abs=1e-15)
     assert Rotation.from_quat([x, y, z, w]).as_matrix() == pytest.approx(matrix, abs=1e-14)
+
+
+def test_definitions_come_from_the_cache_without_rosbags_and_a_damaged_one_heals(tmp_path):
+    program = """
+import sys
+from vrobot_sim.messages.definitions import definitions
+told = sorted(definitions().items())
+print("rosbags.typesys" in sys.modules, told)
+"""
+
+    def asks_rosbags():
+        asked, told = run(sys.executable, "-c", program, env=os.environ | {"VROBOT_CACHE": str(tmp_path)}).split(" ", 1)
+        assert told == f"{sorted(STORE.fielddefs.items())}\n"
+        return asked == "True"
+
+    assert [asks_rosbags(), asks_rosbags()] == [True, False]
+    (kept,) = tmp_path.glob("messages/*")
+    kept.write_bytes(kept.read_bytes()[:1000])
+    assert [asks_rosbags(), asks_rosbags()] == [True, False]

@@ -41,10 +41,8 @@ def type_store() -> "Typestore":
 @cache
 def definitions() -> dict[str, Any]:
     """Return the `fielddefs` of `type_store`."""
-    found: dict[str, Any]
     with suppress(Exception):  # unpickling a damaged file can raise anything
-        found = pickle.loads(_kept().read_bytes())
-        return found
+        return dict(pickle.loads(_kept().read_bytes()))
     found = dict(type_store().fielddefs)
     with suppress(OSError, VrobotError):  # a full disk costs only time
         _kept().parent.mkdir(exist_ok=True)
