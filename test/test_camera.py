@@ -43,7 +43,8 @@ def pixel_rays(width, height, fov):
 def outside(shape, points):
     """A convex function of points in a shape's frame, in metres, which is negative just inside the shape."""
     if shape["type"] == "box":
-        return (np.abs(points) - np.array(shape["size"]) / 2000).max(-1)
+        x, y, z = (np.abs(points[..., axis]) - size / 2000 for axis, size in enumerate(shape["size"]))
+        return np.maximum(np.maximum(x, y), z)
     radius, half = shape["diameter"] / 2000, shape.get("length", shape["diameter"]) / 2000
     out, z = np.hypot(points[..., 0], points[..., 1]), points[..., 2]
     if shape["type"] == "cylinder":

@@ -1,6 +1,7 @@
 """Copies a model with every value of some types changed, so that it works for models that other packages define."""
 
 from collections.abc import Callable, Mapping, Sequence
+from functools import cache
 from types import UnionType
 from typing import Annotated, Any, TypeVar, Union, cast, get_args, get_origin
 
@@ -23,10 +24,12 @@ def changed(model: _Model, **values: object) -> _Model:
 
 def rewrite(model: _Model, rules: Rules) -> _Model:
     """Apply the rules to a model's settings, and to those in its lists, mappings and groups of settings."""
-    fields = type(model).model_fields.items()
-    return changed(
-        model, **{key: _rewrite(getattr(model, key), field.rebuild_annotation(), rules) for key, field in fields}
-    )
+    return changed(model, **{key: _rewrite(getattr(model, key), kind, rules) for key, kind in _kinds(type(model))})
+
+
+@cache
+def _kinds(model_class: type[Model]) -> list[tuple[str, object]]:
+    return [(key, field.rebuild_annotation()) for key, field in model_class.model_fields.items()]
 
 
 def _rewrite(value: object, kind: object, rules: Rules) -> object:

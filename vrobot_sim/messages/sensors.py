@@ -39,6 +39,8 @@ def _fill_image(image: Message, pixels: np.ndarray[Any, Any], encoding: str) -> 
 
 
 def _fill_camera_info(info: Message, camera: Pinhole) -> None:
+    if (info.width, info.height, info.k[0]) == (camera.width, camera.height, camera.focal_length):
+        return  # The message is reused, and all else in it follows from these.
     focal, middle_x, middle_y = camera.focal_length, (camera.width - 1) / 2, (camera.height - 1) / 2
     projection = np.array([[focal, 0, middle_x, 0], [0, focal, middle_y, 0], [0, 0, 1, 0]])
     info.width, info.height, info.distortion_model = camera.width, camera.height, "plumb_bob"

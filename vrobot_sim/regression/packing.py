@@ -34,6 +34,8 @@ Files = dict[str, bytes]
 
 _KEPT_SETTINGS = ("state_rate", "record_topics", "record_exclude", "record_images")
 _NUMERICAL_LIBRARIES = ("numpy", "numba", "llvmlite")
+_MOST_TEXTS_REMEMBERED = 32
+_recent_texts: dict[str, bytes] = {}
 
 
 def pack(simulation: Simulation) -> Files:
@@ -52,7 +54,7 @@ def pack(simulation: Simulation) -> Files:
                 names[entry.use] = f"robot_{len(names) + 1}.yaml"
                 files |= pack_robot(entrant.design, names[entry.use])
             written["use"] = names[entry.use]
-    return files | {WORLD_FILE: copy.text().encode()}
+    return files | {WORLD_FILE: _written(copy)}
 
 
 def pack_robot(design: Design, name: str) -> Files:
@@ -61,11 +63,11 @@ def pack_robot(design: Design, name: str) -> Files:
     copy = _copy(replace(design, world=None))
     description = (design.urdf and design.urdf.description) or (copy.meshes and write_urdf(design.robot))
     beside = {_description_file(Path(name)).name: description.encode()} if description else {}
-    return {name: copy.text().encode(), **beside}
+    return {name: _written(copy), **beside}
 
 
 def pack_obstacle(content: Any, name: str) -> Files:
-    return {name: _copy(read_design({"world": {"obstacles": [content]}}, device_specs())).text().encode()}
+    return {name: _written(_copy(read_design({"world": {"obstacles": [content]}}, device_specs())))}
 
 
 def load_packed(
@@ -95,6 +97,17 @@ def read_packed_obstacle(path: Path) -> dict[str, Any]:
 
 def _copy(design: Design) -> DesignCopy:
     return DesignCopy(design, device_specs(), Path(), embed=True)
+
+
+def _written(copy: DesignCopy) -> bytes:
+    """The cases of a sweep mostly share their designs, and writing YAML takes longer than a short case does."""
+    if copy.meshes:
+        return copy.text().encode()
+    if (text := _recent_texts.get(key := repr(copy.content))) is None:
+        if len(_recent_texts) >= _MOST_TEXTS_REMEMBERED:
+            _recent_texts.clear()
+        _recent_texts[key] = text = copy.text().encode()
+    return text
 
 
 def _description_file(design: Path) -> Path:

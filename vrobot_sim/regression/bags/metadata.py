@@ -3,6 +3,7 @@
 import io
 from collections import Counter
 from collections.abc import Mapping
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -21,11 +22,16 @@ _DURATIONS = ("deadline", "lifespan", "liveliness_lease_duration")
 
 def offered_qos(topic: Topic) -> str:
     """Return the list of a topic's profiles as YAML. Without it, a player sends nothing latched."""
+    return _qos_text(topic.depth, topic.latched)
+
+
+@cache
+def _qos_text(depth: int, latched: bool) -> str:
     profile = {
         "history": "keep_last",
-        "depth": topic.depth,
+        "depth": depth,
         "reliability": "reliable",
-        "durability": "transient_local" if topic.latched else "volatile",
+        "durability": "transient_local" if latched else "volatile",
         "liveliness": "automatic",
         **{name: {"sec": 9223372036, "nsec": 854775807} for name in _DURATIONS},  # for ever
         "avoid_ros_namespace_conventions": False,
