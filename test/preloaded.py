@@ -9,7 +9,8 @@ from vrobot_sim.program import start_quickly
 from vrobot_sim.ros.runtime import activate
 
 MODULES = "cli cli.status cli.describe cli.findings cli.scenarios_work cli.scenarios_report regression.scenarios.suite"
-ROS_MODULES = "ros.graph ros.bridge.beside ros.client ros.capture ros.survey"
+MODULES += " server.page"
+ROS_MODULES = "ros.graph ros.bridge.beside ros.client ros.capture ros.survey ros.page_navigation"
 
 
 def load():

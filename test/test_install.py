@@ -15,6 +15,7 @@ import vrobot_sim
 from isolation import ROOT, copy_project, free_domain, plain_environment, run, unavailable
 from vrobot_sim.ros.runtime.build import quicken_generators
 from vrobot_sim.ros.runtime.installation import find_installation
+from vrobot_sim.server.page import NO_BUNDLE
 
 pytestmark = pytest.mark.timeout(600)
 
@@ -64,6 +65,7 @@ def test_make_run_heals_a_cut_off_setup_and_runs_with_ros(first_run):
     clone, output = first_run
     assert "Making .venv" in output
     assert "runs with --no-ros" not in output
+    assert NO_BUNDLE not in output
     assert (clone / ".venv/lib/librcl.so").exists()
 
 
@@ -134,7 +136,7 @@ def test_pip_installs_all_that_it_takes_to_run_from_another_folder(source, first
     assert share == venv / "share/vrobot_sim"
     assert shipped_files(share) == shipped_files(first_run[0])
     assert "rover" in run(venv / "bin/vrobot", "check", "rover", **elsewhere)
-    run(venv / "bin/vrobot", "run", *BRIEFLY, **elsewhere)
+    assert NO_BUNDLE not in run(venv / "bin/vrobot", "run", *BRIEFLY, **elsewhere)
     run(venv / "bin/sim_node", *NODE_BRIEFLY, **elsewhere)
 
 
@@ -158,7 +160,9 @@ def check_colcon_install(install, env):
 
     assert Path(sourced("sh", "-c", "command -v vrobot").strip()) == install / "vrobot_sim/bin/vrobot"
     assert "rover" in sourced("vrobot", "check", "rover")
-    assert "messages of vrobot_msgs" not in sourced("vrobot", "run", *BRIEFLY)
+    output = sourced("vrobot", "run", *BRIEFLY)
+    assert "messages of vrobot_msgs" not in output
+    assert NO_BUNDLE not in output
     assert (install / "vrobot_sim/share/ament_index/resource_index/packages/vrobot_sim").exists()
     sourced(install / "vrobot_sim/lib/vrobot_sim/sim_node", *NODE_BRIEFLY)  # the file that `ros2 run` starts
     code = f"{PRINT_SHARE_DIR}; import vrobot_msgs.msg; print(vrobot_msgs.__file__)"

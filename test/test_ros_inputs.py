@@ -218,10 +218,7 @@ def test_sim_node_names_a_bad_parameter(ros_env):
 
 def test_a_second_simulator_in_the_domain_stops_and_the_first_goes_on(ros_env):
     with probing(ros_env) as probe:
-        from vrobot_sim.ros.graph import _DISCOVERY_TIME
-
         clock = probe.listen("/clock", "rosgraph_msgs/msg/Clock")
-        probe.after(clock, _DISCOVERY_TIME)  # Until then it cannot tell which of the two came first.
         with simulator(ros_env) as second:
             probe.until(lambda: second.process.poll() is not None)
             assert second.process.returncode == 2

@@ -21,7 +21,7 @@ from websockets.sync.client import connect
 from isolation import ROOT
 from map_files import pgm, save_map
 from recordings import vrobot
-from ros_probe import simulator
+from ros_probe import NEW_PYTHON, simulator
 from serving import PATIENCE, api_of, served, until
 from vrobot_sim.server.app import ROUTES
 from vrobot_sim.server.calls import list_calls
@@ -259,7 +259,9 @@ def test_a_busy_port_that_was_asked_for_is_an_error_and_so_is_a_bad_one(api):
 
 def test_the_usual_port_gives_way_and_ctrl_c_ends_every_stream_and_frees_it():
     with ExitStack() as stack:
-        first, second = (stack.enter_context(simulator(dict(os.environ), "--no-ros")) for _ in range(2))
+        first, second = (
+            stack.enter_context(simulator(dict(os.environ), "--no-ros", program=NEW_PYTHON)) for _ in range(2)
+        )
         api = api_of(first)
         assert api.port != api_of(second).port
         stream, client = api.open("/api/camera.mjpeg"), stack.enter_context(connect(api.socket))

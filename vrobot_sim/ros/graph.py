@@ -20,17 +20,39 @@ from vrobot_sim.sim.settings import RunSettings
 
 _POLL_PERIOD = 0.1
 _HEAD_START = 1.5
+_PATIENCE_FOR_AGE = 3
 _DISCOVERY_TIME = 4.0
 """Seconds for which a newcomer may not yet have heard of a simulator that was there before it."""
 
 
+def _clocks(node: Node) -> int:
+    return int(node.count_publishers(node.resolve_topic_name(CLOCK)))
+
+
 def _refuse_second_clock(node: Node, own_clocks: int) -> None:
-    if node.count_publishers(node.resolve_topic_name(CLOCK)) > own_clocks:
+    if _clocks(node) > own_clocks:
         domain = os.environ.get("ROS_DOMAIN_ID") or "0"
         raise RosError(
             f"Something in ROS domain {domain} already publishes /clock: another simulator, or a bag. Stop it, or set "
             "ROS_DOMAIN_ID to another number, or run with --no-ros."
         )
+
+
+class _Rivalry:
+    """Two simulators that start close together both find a second clock. The elder holds out longer, and so stays."""
+
+    def __init__(self, node: Node) -> None:
+        self._node, self._joined = node, time.monotonic()
+        self._gives_way_at: float | None = None
+
+    def poll(self) -> None:
+        age = time.monotonic() - self._joined
+        if self._gives_way_at is None:
+            if age < _DISCOVERY_TIME and _clocks(self._node) > 1:
+                self._gives_way_at = age + min(_PATIENCE_FOR_AGE * age, _DISCOVERY_TIME)
+        elif age >= self._gives_way_at:
+            _refuse_second_clock(self._node, own_clocks=1)
+            self._gives_way_at = None
 
 
 @contextmanager
@@ -40,11 +62,10 @@ def on_graph(node: Node, runner: Runner, settings: RunSettings) -> Iterator[None
     publishers = Publishers(node, Feed(runner.simulation, settings.state_rate))
     runner.observers.append(publishers)
     endpoints = Endpoints(node, runner, publishers, settings.cmd_vel_timeout)
-    joined = time.monotonic()
+    rivalry = _Rivalry(node)
 
     def poll() -> None:
-        if time.monotonic() - joined < _DISCOVERY_TIME:
-            _refuse_second_clock(node, own_clocks=1)
+        rivalry.poll()
         endpoints.poll()
 
     node.create_timer(_POLL_PERIOD, poll, clock=Clock(clock_type=ClockType.STEADY_TIME))
