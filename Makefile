@@ -1,5 +1,6 @@
 # make run     run the rover; ARGS="..." goes to `vrobot run`
 # make test    run the tests; ARGS="..." goes to pytest
+# make test-bounds   run those without ROS, with the kernels' indexes and argument types checked
 # make check   lint, and check types and imports, of the page too
 # make bench   run the benchmarks; ARGS="..." goes to them
 # make setup   only install
@@ -16,7 +17,7 @@ ros := $(if $(sourced),,$(WHEELS))
 has_ros := $(if $(sourced),true,test -e $(VENV)/lib/librcl.so)
 no_ros := echo "No ROS 2 is sourced and it has no wheels for this platform, so vrobot runs with --no-ros." >&2
 
-.PHONY: run setup test check bench
+.PHONY: run setup test test-bounds check bench
 .NOTPARALLEL:
 .SILENT:
 
@@ -32,6 +33,9 @@ setup:
 test:
 	$(setup) $(ros) test
 	$(bin)/pytest --quiet --numprocesses auto --maxprocesses 8 --dist loadfile --no-loadscope-reorder $(ARGS)
+
+test-bounds:
+	NUMBA_BOUNDSCHECK=1 $(MAKE) --no-print-directory test ARGS="-m 'not ros' --ignore test/test_install.py $(ARGS)"
 
 check:
 	$(setup) dev

@@ -166,8 +166,6 @@ def _driven_wheels_on_one_side(robot: RobotSpec) -> _Found:
 def _slide_without_calibration(robot: RobotSpec) -> _Found:
     for index, part in enumerate(robot.tree.parts):
         if isinstance(part.joint, PrismaticJoint) and isinstance(part.drive, ServoSpec) and not part.drive.calibration:
-            if part.joint.limits == (LENGTH.to_si(-90), LENGTH.to_si(90)):
-                continue
             ends = zip(robot.servo_range, part.joint.limits, strict=True)
             rows = ", ".join(f"[{position:g}, {LENGTH.from_si(limit):g}]" for position, limit in ends)
             cause = "with no calibration the servo's range spans -90 to 90 mm, whatever the joint's limits are."

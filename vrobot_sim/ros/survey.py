@@ -1,15 +1,18 @@
 """Lists a running simulator's topics, and measures their rates."""
 
+from collections.abc import Set
 from dataclasses import dataclass
 from typing import Any
 
 from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
 
-from vrobot_sim.ros.client import Client
+from vrobot_sim.ros.client import Client, RemoteRobot
 from vrobot_sim.ros.spinning import interface
 
 _OF_EVERY_NODE = ("/rosout", "/parameter_events")
 _OF_NO_ROBOT = ("/clock", "/digital", "/ports", "/pwm", "/servo", "/world/markers")
+
+_MOST_ROUNDS = 3
 
 
 @dataclass(frozen=True)
@@ -63,9 +66,18 @@ def survey(client: Client, robot: str | None, seconds: float) -> list[TopicRepor
     """Report on every topic, leaving out those of other robots if one is named."""
     chosen = None if robot is None else client.robot(robot)
     client.learn_topics()
+    for _ in range(_MOST_ROUNDS):
+        reports, known = _measure(client, chosen, seconds)
+        if client.topics().keys() <= known:  # On a busy machine, DDS may tell of a topic seconds after the rest.
+            break
+    return reports
+
+
+def _measure(client: Client, chosen: RemoteRobot | None, seconds: float) -> tuple[list[TopicReport], Set[str]]:
+    known = client.topics()
     topics = {
         topic: types
-        for topic, types in sorted(client.topics().items())
+        for topic, types in sorted(known.items())
         if topic not in _OF_EVERY_NODE
         and (chosen is None or topic in _OF_NO_ROBOT or client.owner(topic) in (chosen, None))
     }
@@ -80,7 +92,7 @@ def survey(client: Client, robot: str | None, seconds: float) -> list[TopicRepor
     return [
         TopicReport(topic, types, directions[topic], _is_latched(publishers[topic]), meters[topic].rate(seconds))
         for topic, types in topics.items()
-    ]
+    ], known.keys()
 
 
 def _direction(client: Client, topic: str, publishers: list[Any]) -> str:

@@ -12,7 +12,7 @@ export const status = signal<"connecting" | "open" | "lost">("connecting");
 export const scene = signal<Scene | null>(null);
 export const state = signal<State | null>(null);
 export const log = signal<LogLine[]>([]);
-/** What the next frame should hold. With null, no frames are asked for. */
+/** What the next frame should hold. Until that is known, none is asked for. */
 export const wish = signal<{ robot: string | null; beams: boolean; panel: boolean } | null>(null);
 /** Wall milliseconds to leave between frames, for a browser that draws slowly. */
 export const restBetweenFrames = signal(0);

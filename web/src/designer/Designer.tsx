@@ -177,7 +177,7 @@ function Tools() {
 export function Designer() {
   const isFramed = useRef(false);
   useEffect(() => {
-    wish.value = null;
+    wish.value = { robot: null, beams: false, panel: false }; // The window must not come back with an old scene.
     addEventListener("keydown", takeShortcut);
     return () => removeEventListener("keydown", takeShortcut);
   }, []);

@@ -103,7 +103,7 @@ class LiveShow implements Show {
     const way = (now.plan ?? []).map(([x, y]) => new THREE.Vector3(x, y, 2 * OFF_THE_FLOOR).sub(this.marks.position));
     this.plan.drawPath(way);
     for (const end of way.slice(-1)) this.goal.draw(end.setZ(0.05));
-    stage.redraw();
+    if (this.root.parent) stage.redraw();
   }
 
   private recast(cast: Scene) {
