@@ -42,6 +42,7 @@ TEST = [
     "scipy",
     "shapely>=2",
     "websockets>=13",
+    "wheel",
     "yourdfpy",
 ]
 

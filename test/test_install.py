@@ -120,7 +120,8 @@ def test_pip_installs_all_that_it_takes_to_run_from_another_folder(source, first
     pip = (venv / "bin/python", "-m", "pip", "--quiet")
     clone = copy_project(tmp_path / "clone")
     if source == "wheel":
-        run(*pip, "wheel", "--no-deps", "--wheel-dir", tmp_path, clone, env=shell)
+        wheel = ("wheel", "--no-deps", "--no-build-isolation", "--wheel-dir", tmp_path)  # The other ways are isolated.
+        run(sys.executable, "-m", "pip", "--quiet", *wheel, clone, env=shell)
         requirement = f"{next(tmp_path.glob('*.whl'))}[ros]"
     else:
         author = ("-c", "user.name=Test", "-c", "user.email=test@example.com", "-c", "commit.gpgsign=false")

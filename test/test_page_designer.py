@@ -22,6 +22,8 @@ from vrobot_sim.design.yaml_text import parse_yaml
 from vrobot_sim.sim.devices import device_specs
 
 Z_HANDLE = "#0000ff"
+COARSE = {"device_scale_factor": 0.5}
+"""For tests that look at no pixel, since drawing is most of their time."""
 MARKUP = "<img onerror=x>"
 CRANE = """\
 vrobot: 1
@@ -65,7 +67,7 @@ def test_a_robot_is_built_from_empty_saved_and_driven(browser, tmp_path, monkeyp
     template = (ROOT / "config/robots/rover.yaml").read_bytes()
     with (
         simulator(dict(os.environ), "--no-ros", "--web-port", "0") as process,
-        visiting(browser, (api := api_of(process)).address) as page,
+        visiting(browser, (api := api_of(process)).address, **COARSE) as page,
     ):
         page.design()
         page.choose("Templates", "Empty")
@@ -134,7 +136,7 @@ def test_a_robot_is_built_from_empty_saved_and_driven(browser, tmp_path, monkeyp
 
 
 def test_mistakes_block_save_and_everything_can_be_undone_or_cancelled(browser, crane):
-    with designing(browser, crane) as (_, page):
+    with designing(browser, crane, **COARSE) as (_, page):
         page.item("Column").click()
         page.fill("Min", 120)
         expect(page.field("Min")).to_have_attribute("aria-invalid", "true")
@@ -273,7 +275,10 @@ def test_a_mesh_is_imported_placed_mirrored_replaced_and_downloaded(browser, cra
 def test_no_edit_is_lost_to_a_reload_a_restart_or_a_change_on_disk(browser, crane):
     with served(crane, paused=True) as first:
         context = visiting(
-            browser, first.address, may_fail=["WebSocket connection", "ERR_", "status of 409", "status of 503"]
+            browser,
+            first.address,
+            may_fail=["WebSocket connection", "ERR_", "status of 409", "status of 503"],
+            **COARSE,
         )
         page = context.__enter__()
         page.design()
@@ -345,7 +350,7 @@ UNEXPLAINED = """() => [...document.querySelectorAll("input, select, button:not(
 
 
 def test_every_kind_of_thing_can_be_added_and_explains_its_settings(browser, crane):
-    with designing(browser, crane) as (api, page):
+    with designing(browser, crane, **COARSE) as (api, page):
         page.item("Column").click()
         page.field("Top speed").hover()
         expect(page.page.get_by_role("tooltip")).to_contain_text("In degrees a second")

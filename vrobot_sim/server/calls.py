@@ -99,9 +99,8 @@ async def perform(live: Live, name: str, arguments: Mapping[str, Any], sender: s
     """Carry out a call whose arguments are checked, and return its answer and its warnings."""
     confined: AbstractContextManager[None] = nullcontext()
     if "design" in arguments:
-        confined = await asyncio.to_thread(
-            (await live.call(partial(Workspace, live.simulation, live.run.settings))).confined
-        )
+        workspace = await live.call(partial(Workspace, live.simulation, live.run.settings))
+        confined = await asyncio.to_thread(workspace.confined)
 
     def apply() -> tuple[Any, list[str]]:
         with confined:
