@@ -141,6 +141,7 @@ def test_it(vrobot_simulation):
     user(tests, "-p", "rewriting", python=python).assert_outcomes(passed=1)
 
 
+@pytest.mark.any_distribution
 def test_a_bad_setting_is_one_sentence(user, ros_env):
     tests = """
 @pytest.mark.vrobot(wrold="maze")
@@ -298,6 +299,7 @@ def test_a_mistake_is_named(graph, mistake, words):
     user(tests, "-W", "error").assert_outcomes(passed=32)
 
 
+@pytest.mark.any_distribution
 def test_a_failed_test_leaves_nothing_behind(user, ros_env, monkeypatch):
     monkeypatch.setenv("ROS_STATIC_PEERS", "127.0.0.1")
     monkeypatch.delenv("ROS_AUTOMATIC_DISCOVERY_RANGE")
@@ -342,6 +344,7 @@ def test_a_simulator_that_ends_unnoticed(vrobot_graph):
     result.stdout.fnmatch_lines(["E*on purpose", "*Captured stdout teardown*", "--- `sh -c *` ---", "interrupted"])
 
 
+@pytest.mark.any_distribution
 def test_a_crash_after_the_last_wait_is_an_error_at_teardown(user, ros_env, monkeypatch):
     monkeypatch.setenv("ROS_LOCALHOST_ONLY", "1")
     tests = """
@@ -374,6 +377,7 @@ def test_it(vrobot_graph, vrobot_graph_factory):
 
 
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGKILL])
+@pytest.mark.any_distribution
 def test_nothing_outlives_a_pytest_that_is_interrupted_or_killed(user, pytester, ros_env, number):
     tests = """
 def test_it(vrobot_graph):

@@ -124,6 +124,7 @@ def test_activate_restarts_a_process_that_lacks_the_wheels_libraries(shell):
     assert RECEIVED in python(ACTIVATE + ROUND_TRIP, shell | {"_ROS_WHEELS_BOOTSTRAP_COMPLETE": "1"})
 
 
+@pytest.mark.any_distribution
 def test_a_damaged_and_then_cut_off_build_is_redone_once_by_concurrent_processes(shell):
     builds = Path(shell["VROBOT_CACHE"], "ros")
     damage_the_build(shell)
@@ -161,6 +162,7 @@ print("x is", reply.result().pose.position.x)
     assert "x is 5.0" in python(ACTIVATE + ROUND_TRIP + call, shell, cwd=clone)
 
 
+@pytest.mark.any_distribution
 def test_a_missing_compiler_gets_the_line_that_installs_it(shell, tmp_path):
     damage_the_build(shell)
     output = python(ACTIVATE, shell | {"PATH": str(tmp_path)}, status=1)
@@ -168,6 +170,7 @@ def test_a_missing_compiler_gets_the_line_that_installs_it(shell, tmp_path):
     assert output.splitlines()[-1].split()[0] == "sudo"
 
 
+@pytest.mark.any_distribution
 def test_missing_python_headers_get_the_line_that_installs_them(shell, tmp_path):
     damage_the_build(shell)
     hide_headers = "import sysconfig; real = sysconfig.get_path\n"
@@ -243,6 +246,7 @@ def test_the_profile_gives_a_16_mb_segment_and_sends_to_loopback_alone(shell, tm
     assert set(re.findall(r'inet_\w+\((?:AF_INET6, )?"(.*?)"', (tmp_path / "trace").read_text())) == {"127.0.0.1"}
 
 
+@pytest.mark.any_distribution
 def test_a_users_own_transport_settings_are_left_alone(shell, tmp_path):
     assert variables(shell | {PROFILE_VARIABLES[0]: "mine.xml"}, *PROFILE_VARIABLES) == ["mine.xml", "-"]
     assert variables(shell | {PROFILE_VARIABLES[1]: "mine.xml"}, *PROFILE_VARIABLES) == ["-", "mine.xml"]
@@ -255,11 +259,13 @@ def test_ros_works_without_a_home_to_write_to(shell):
     assert RECEIVED in python(ACTIVATE + ROUND_TRIP, shell | {"HOME": "/dev/null"})
 
 
+@pytest.mark.any_distribution
 def test_exec_finds_this_python_without_an_activated_environment(shell):
     output = run(*VROBOT, "exec", "python", "-c", ROUND_TRIP + "import sys; print(sys.prefix)", env=shell, cwd=ROOT)
     assert output.splitlines() == [RECEIVED, sys.prefix]
 
 
+@pytest.mark.any_distribution
 def test_exec_passes_on_arguments_untouched_and_the_exit_status(ros_env):
     arguments = ["--help", "$HOME; echo *", "", "--", "-x"]
     code = "import sys; print(sys.argv[1:]); sys.exit(7)"
@@ -267,6 +273,7 @@ def test_exec_passes_on_arguments_untouched_and_the_exit_status(ros_env):
 
 
 @pytest.mark.parametrize("number", [signal.SIGTERM, signal.SIGPIPE])
+@pytest.mark.any_distribution
 def test_exec_lets_signals_reach_the_command(number, ros_env):
     command = [*VROBOT, "exec", "sh", "-c", "echo ready; exec sleep 20"]
     with subprocess.Popen(command, env=ros_env, cwd=ROOT, stdout=subprocess.PIPE) as process:
@@ -275,6 +282,7 @@ def test_exec_lets_signals_reach_the_command(number, ros_env):
         assert process.wait() == -number
 
 
+@pytest.mark.any_distribution
 def test_exec_names_a_command_that_does_not_exist(ros_env):
     output = run(*VROBOT, "exec", "no-such-program", env=ros_env, cwd=ROOT, status=2)
     assert "no-such-program" in output

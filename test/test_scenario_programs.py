@@ -96,6 +96,7 @@ def test_a_program_drives_the_robot_and_its_bag_replays(start, behaviour):
     run_vrobot("replay", kept("bag"))
 
 
+@pytest.mark.any_distribution
 def test_a_program_that_does_the_wrong_thing_fails(start):
     program = {"ready": {"nodes": "under_test", "prints": "started", "services": "under_test/list_parameters"}}
     said = ended(start("idle", program=program | {"speed": "max"}, duration=5), 1)
@@ -107,6 +108,7 @@ def test_a_program_that_does_the_wrong_thing_fails(start):
     ("how", "cause"),
     [("3", "it ended with status 3"), ("killed", "it was ended by SIGKILL"), ("0", "it ended with status 0 (on_exit")],
 )
+@pytest.mark.any_distribution
 def test_a_program_that_ends_fails_with_its_last_lines(start, how, cause):
     ended(start("leave", how, expect=[NO_CONTACT], end_early=False), 1)
     (failure,) = junit_cases().values()
@@ -115,6 +117,7 @@ def test_a_program_that_ends_fails_with_its_last_lines(start, how, cause):
     assert kept("picture.png").exists()
 
 
+@pytest.mark.any_distribution
 def test_a_program_may_end_the_run_but_not_before_what_is_expected(start):
     expect = [NO_CONTACT, {"type": "reading", "read": "x", "min": 1, "at": "end"}, NO_CONTACT | {"until": 50}]
     ended(start("leave", 0, program={"on_exit": "end"}, expect=expect, end_early=False), 1)
@@ -123,6 +126,7 @@ def test_a_program_may_end_the_run_but_not_before_what_is_expected(start):
     assert "Wanted no contact at 50 s, but the run ended at" in failure
 
 
+@pytest.mark.any_distribution
 def test_a_run_that_its_program_ends_at_once_does_not_pass(start):
     said = ended(start(program={"run": "true", "on_exit": "end"}, expect=[NO_CONTACT], end_early=False), 1)
     assert "it ended before any time had passed" in said
@@ -135,6 +139,7 @@ def test_a_program_that_is_never_ready_fails_at_time_zero(start):
 
 
 @pytest.mark.parametrize(("word", "status"), [("go", 0), ("stop", 1)])
+@pytest.mark.any_distribution
 def test_an_exit_does_not_stand_in_for_what_ready_asks(start, word, status):
     program = {"run": ["echo", word], "on_exit": "go_on", "ready": {"prints": "go"}, "timeout": 3, "speed": "max"}
     said = ended(start(program=program, expect=[NO_CONTACT], end_early=False, duration=0.2), status)
@@ -162,10 +167,12 @@ def test_a_program_without_ros_gets_the_bridge(start):
         ({"run": ["true"], "ready": {"publishes": "two words"}}, "'two words' is not a valid name"),
     ],
 )
+@pytest.mark.any_distribution
 def test_a_program_that_cannot_start_is_an_error(start, program, cause):
     assert cause in ended(start(program=program), 2)
 
 
+@pytest.mark.any_distribution
 def test_it_gets_its_words_as_they_are_and_nothing_of_it_is_left(start, tmp_path, ros_env):
     words = ["stubborn", "$(touch made); echo `a` > b", "*", ""]
     with subprocess.Popen(["sleep", "600"]) as bystander:
@@ -187,6 +194,7 @@ def test_it_gets_its_words_as_they_are_and_nothing_of_it_is_left(start, tmp_path
     ("victim", "number", "status"),
     [("command", signal.SIGINT, 130), ("command", signal.SIGKILL, -9), ("simulator", signal.SIGKILL, 2)],
 )
+@pytest.mark.any_distribution
 def test_the_program_ends_however_the_test_does(start, tmp_path, victim, number, status):
     command = start("tell", tmp_path / "note", expect=[NO_CONTACT], end_early=False, duration="1 h", new_python=True)
     (note,) = wait_until(lambda: notes(tmp_path))
@@ -196,6 +204,7 @@ def test_the_program_ends_however_the_test_does(start, tmp_path, victim, number,
     assert status < 0 or list(junit_cases().values()) != [None]
 
 
+@pytest.mark.any_distribution
 def test_the_live_cases_of_a_sweep_run_side_by_side_in_domains_of_their_own(start, tmp_path):
     sweep, program = {"seeds": "0..1"}, {"timeout": 200}
     ended(start("tell", tmp_path / "note", "together", program=program, sweep=sweep, flags=["--workers", "2"]), 0)

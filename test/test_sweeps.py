@@ -193,7 +193,7 @@ def test_without_dask_a_scenario_runs_and_a_sweep_says_what_is_missing(project):
 
 def test_results_are_the_same_for_any_number_of_local_workers(project, watched):
     environment = os.environ | watched
-    run(*VROBOT, "test", "golden.yaml", "--update-golden", env=environment)
+    run_vrobot("test", "golden.yaml", "--update-golden", "--workers", 0)  # The cluster's test does this on Dask.
     alone = results("--workers", 0)
     assert "6 passed, 4 failed" in alone[0]
     assert sum(name.endswith(".mcap") for name in alone[1]) == 10
@@ -212,6 +212,7 @@ def test_a_cluster_needs_no_shared_disk_and_a_killed_worker_loses_no_case(projec
         assert {worker.poll() for worker in workers} == {None, -9}
 
 
+@pytest.mark.any_distribution
 def test_a_program_goes_to_the_cluster_with_its_files(project, watched, tmp_path, ros_env):
     Path("bin").mkdir()
     Path("bin/go").write_text(
