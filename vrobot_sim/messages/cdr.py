@@ -76,20 +76,21 @@ def _parts(source: str, kind: Any, definitions: Mapping[str, Any]) -> Iterator[_
         if node == Nodetype.SEQUENCE:
             yield _Value(f"len({source})", _COUNT)
         if item[0] == Nodetype.BASE and (code := _CODES.get(item[1][0])):
-            yield _Value(f"asarray({source}, types[{code!r}]).tobytes()", code, varies=True)
+            yield _Value(f"asarray({source}, type{ord(code)}).tobytes()", code, varies=True)
         else:
             yield _List(source, _compile(list(_parts("value", item, definitions))))
 
 
 def _compile(parts: Sequence[_Value | _List]) -> Writer:
-    names: dict[str, Any] = {"asarray": np.asarray, "types": {code: np.dtype(f"<{code}") for code in _CODES.values()}}
+    names: dict[str, Any] = {"asarray": np.asarray} | {f"type{ord(it)}": np.dtype(f"<{it}") for it in _CODES.values()}
     lines, pending = ["def write(value, offset):", "data = b''"], []
     for number, part in enumerate([*parts, None]):
         if isinstance(part, _Value):
             pending.append(part)
             continue
         if pending:
-            statements, names[f"packers{number}"] = _packing(pending, f"packers{number}")
+            offset = "offset" if len(pending) == number else "(offset + len(data))"
+            statements, names[f"packers{number}"] = _packing(pending, f"packers{number}", offset)
             lines, pending = lines + statements, []
         if part:
             names[f"write{number}"] = part.write_item
@@ -100,9 +101,9 @@ def _compile(parts: Sequence[_Value | _List]) -> Writer:
     return write
 
 
-def _packing(values: Sequence[_Value], packers: str) -> tuple[list[str], _Packers]:
+def _packing(values: Sequence[_Value], packers: str, offset: str) -> tuple[list[str], _Packers]:
     """Return the statements that add values to `data`, and the packers that they call by the given name."""
-    statements, shape, packed = [], ["(offset + len(data)) & 7"], []
+    statements, shape, packed = [], [f"{offset} & 7"], []
     for number, value in enumerate(values):
         if not value.varies:
             packed.append(value)

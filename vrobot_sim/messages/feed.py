@@ -1,8 +1,9 @@
 """Which messages are due at which step."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from typing import NamedTuple
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from itertools import compress
+from typing import Any, NamedTuple
 
 from vrobot_sim.messages.device_topics import Sensor, robot_sensors
 from vrobot_sim.messages.markers import WorldMarkers
@@ -10,11 +11,14 @@ from vrobot_sim.messages.outputs import Stream, Topic, robot_prefix, robot_strea
 from vrobot_sim.messages.sensors import SENSOR_MESSAGES
 from vrobot_sim.messages.types import Stamp, encode
 from vrobot_sim.sim.clock import Schedule
+from vrobot_sim.sim.devices.base import Device
 from vrobot_sim.sim.rig import Rig
 from vrobot_sim.sim.simulation import Simulation
 
 Wanted = Callable[[Topic], bool]
 Messages = Iterator[tuple[Topic, bytes]]
+
+_MOST_PLANS = 256
 
 
 class _Outputs(NamedTuple):
@@ -22,6 +26,23 @@ class _Outputs(NamedTuple):
 
     streams: Sequence[Stream]
     sensors: Sequence[Sensor]
+
+
+class _Plan(NamedTuple):
+    """What is wanted of some streams and sensors."""
+
+    streams: Sequence[Stream]
+    requests: Mapping[type[Device[Any]], list[tuple[Device[Any], list[str]]]]
+    sensors: Mapping[type[Device[Any]], list[Sensor]]
+
+
+def _plan(streams: Iterable[Stream], groups: Iterable[list[Sensor]], wanted: Wanted) -> _Plan:
+    plan = _Plan([stream for stream in streams if wanted(stream.topic)], defaultdict(list), defaultdict(list))
+    for sensor in (sensor for sensors in groups for sensor in sensors):
+        if names := [name for name, (topic, _) in sensor.outputs.items() if wanted(topic)]:
+            plan.requests[type(sensor.device)].append((sensor.device, names))
+            plan.sensors[type(sensor.device)].append(sensor)
+    return plan
 
 
 class Feed:
@@ -55,47 +76,53 @@ class Feed:
         for sensor in sensors:
             by_rate[sensor.device.rate].append(sensor)
         self._sensors = [(Schedule(self._clock, rate), group) for rate, group in by_rate.items()]
+        self._plans: dict[tuple[object, ...], _Plan] = {}
         return True
 
     def latched(self, wanted: Wanted = lambda _: True) -> Messages:
         """Make the messages that go out once for each robot, for those that are new since the last call."""
         known, self._introduced = self._introduced, set(self._robots)
         streams = [stream for rig, outputs in self._robots.items() if rig not in known for stream in outputs.streams]
-        return self._messages(streams, [], lambda topic: topic.latched and wanted(topic))
+        return self._messages(_plan(streams, [], lambda topic: topic.latched and wanted(topic)))
 
     def next_due(self) -> int:
-        return min(schedule.next_after(self._clock.steps) for schedule, _ in self._sensors)
+        return min([schedule.next_after(self._clock.steps) for schedule, _ in self._sensors])
 
-    def due(self, wanted: Wanted) -> Messages:
-        """Make the messages of this step. The state goes out at its own rate, and with every sensor's sample."""
+    def due(self, wanted: Wanted, *, for_good: bool = False) -> Messages:
+        """Make the messages of this step. The state goes out at its own rate, and with every sensor's sample.
+
+        `for_good` promises that `wanted` never changes its mind, so that it need not be asked at every step.
+        """
         step = self._clock.steps
-        if groups := [sensors for schedule, sensors in self._sensors if schedule.is_due(step)]:
-            slow = [stream for schedule, stream in self._slow if schedule.is_due(step)]
-            yield from self._messages(self._state + slow, groups, wanted)
+        groups_due = tuple([schedule.is_due(step) for schedule, _ in self._sensors])
+        slow_due = tuple([schedule.is_due(step) for schedule, _ in self._slow])
+        if not any(groups_due):
+            return iter(())
+        if (plan := self._plans.get(key := (wanted, groups_due, slow_due))) is None:
+            slow = [stream for _, stream in compress(self._slow, slow_due)]
+            plan = _plan(self._state + slow, (sensors for _, sensors in compress(self._sensors, groups_due)), wanted)
+            if for_good and len(self._plans) < _MOST_PLANS:
+                self._plans[key] = plan
+        return self._messages(plan)
 
     def present(self, wanted: Wanted) -> Messages:
         """Make every topic's message for this step, due or not."""
         slow = [stream for _, stream in self._slow]
-        return self._messages(self._state + slow, [sensors for _, sensors in self._sensors], wanted)
+        return self._messages(_plan(self._state + slow, [sensors for _, sensors in self._sensors], wanted))
 
     def _outputs(self, rig: Rig) -> _Outputs:
         prefix = robot_prefix(rig)
         return _Outputs(robot_streams(rig, prefix, self._stamp), list(robot_sensors(rig, prefix, self._stamp)))
 
-    def _messages(self, streams: Iterable[Stream], groups: Iterable[list[Sensor]], wanted: Wanted) -> Messages:
+    def _messages(self, plan: _Plan) -> Messages:
         self._stamp.set(self._clock.time_ns)
-        for topic, fill, _ in streams:
-            if wanted(topic) and (filled := fill()) is not None:
+        for topic, fill, _ in plan.streams:
+            if (filled := fill()) is not None:
                 yield topic, encode(filled)
-        by_class = defaultdict(list)
-        for sensors in groups:
-            for sensor in sensors:
-                if names := [name for name, (topic, _) in sensor.outputs.items() if wanted(topic)]:
-                    by_class[type(sensor.device)].append((sensor, names))
-        for device_class, requests in by_class.items():
-            samples = device_class.sample_all([(sensor.device, names) for sensor, names in requests])
-            for (sensor, names), sample in zip(requests, samples, strict=True):
+        for device_class, requests in plan.requests.items():
+            samples = device_class.sample_all(requests)
+            for sensor, (_, names), sample in zip(plan.sensors[device_class], requests, samples, strict=True):
                 for name in names:
-                    topic, filled = sensor.outputs[name]
-                    SENSOR_MESSAGES[type(sample[name])].fill(filled, sample[name])
+                    (topic, filled), reading = sensor.outputs[name], sample[name]
+                    SENSOR_MESSAGES[type(reading)].fill(filled, reading)
                     yield topic, encode(filled)

@@ -25,7 +25,7 @@ def _board_state(board: Board) -> Message:
 
 
 def _port_state(port: Port) -> Message:
-    signal = port.signal
+    signal, is_answered = port.signal, bool(port.answers)
     return message_class("vrobot_msgs/msg/PortState")(
         name=port.name,
         wired=port.connections > 0,
@@ -35,6 +35,6 @@ def _port_state(port: Port) -> Message:
         servo_speed=port.servo_speed,
         duty=signal.duty,
         digital=bool(port.read("digital")),
-        adc=port.read("adc"),
-        ping=port.read("ping"),
+        adc=port.read("adc") if is_answered else 0,
+        ping=port.read("ping") if is_answered else 0,
     )

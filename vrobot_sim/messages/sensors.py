@@ -65,6 +65,8 @@ def _fill_imu(imu: Message, inertia: Inertia) -> None:
     imu.orientation.x, imu.orientation.y, imu.orientation.z, imu.orientation.w = inertia.measured.orientation
     set_vector(imu.angular_velocity, inertia.measured.angular_velocity)
     set_vector(imu.linear_acceleration, inertia.measured.linear_acceleration)
+    if imu.orientation_covariance[0]:  # The message is reused, and a device's noise stays the same.
+        return
     covariances = imu.orientation_covariance, imu.angular_velocity_covariance, imu.linear_acceleration_covariance
     for covariance, noise in zip(covariances, inertia.noise, strict=True):
         covariance[::4] = _variance(noise)

@@ -31,7 +31,7 @@ def message_class(type_name: str) -> Any:
     """Return a type's class, which takes every field and is quicker than `message`."""
     constants, kinds = definitions()[type_name]
     shared = {name: value for name, _, value in constants} | {"__msgtype__": type_name}
-    return make_dataclass(type_name.replace("/", "__"), [name for name, _ in kinds], namespace=shared)
+    return make_dataclass(type_name.replace("/", "__"), [name for name, _ in kinds], namespace=shared, slots=True)
 
 
 def _blank(kind: Any) -> Any:

@@ -71,7 +71,7 @@ class _Recorder:
         if self._marker_messages > 1 and self._clock.time_ns - self._whole_world_at >= _BETWEEN_WHOLE_WORLDS:
             self._feed.markers.start_again()
             self._whole_world_at, self._marker_messages = self._clock.time_ns, 0
-        self._write(self._feed.due(self._is_wanted))
+        self._write(self._feed.due(self._is_wanted, for_good=True))
 
     def idle(self, changed: bool) -> None:  # noqa: ARG002
         self._save_if_time()

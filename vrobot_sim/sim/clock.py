@@ -46,4 +46,4 @@ class Schedule:
         return -(-sample * self._steps // self._samples)
 
     def is_due(self, step: int) -> bool:
-        return self.next_after(step - 1) == step
+        return step * self._samples % self._steps < self._samples

@@ -118,6 +118,8 @@ class Mount:
 
     def _blur(self, vector: Sequence[float], deviation: float, first_channel: int = 0) -> Triple:
         x, y, z = vector
+        if not deviation:
+            return x + 0.0, y + 0.0, z + 0.0
         noise, channel = self.noise, first_channel
         return x + noise(deviation, channel), y + noise(deviation, channel + 1), z + noise(deviation, channel + 2)
 

@@ -1,15 +1,15 @@
 """What the sensors that measure one distance have in common."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 from typing import Annotated, ClassVar, TypeVar
 
 from vrobot_sim.design.device import RangingSpec
 from vrobot_sim.design.model import setting
 from vrobot_sim.design.units import ANGLE, Distance, Quantity
-from vrobot_sim.sim.devices.base import Device, DistanceSensor, Output
-from vrobot_sim.sim.readings import Range
+from vrobot_sim.sim.devices.base import Device, DistanceSensor, Output, Sample
+from vrobot_sim.sim.readings import Range, Reading
 from vrobot_sim.sim.results import RangeReading
 
 Cone = Annotated[float, Quantity(ANGLE, least=0, most=180)]
@@ -32,7 +32,12 @@ class Ranger(Device[_Spec], DistanceSensor):
 
     @property
     def outputs(self) -> Sequence[Output]:
-        return [Output("range", Range, self._range), Output("target", str, lambda: self._echo().target)]
+        return [Output("range", Range), Output("target", str)]
+
+    def sample(self, wanted: Collection[str]) -> Sample:
+        seen = self.read()
+        sample: dict[str, Reading] = {"range": self._range(seen), "target": seen.target}
+        return sample | {name: self._outputs[name].take() for name in wanted if name not in sample}
 
     def read(self) -> RangeReading:
         echo, no_echo = self._echo(), self.spec.no_echo
@@ -48,8 +53,8 @@ class Ranger(Device[_Spec], DistanceSensor):
             return replace(echo, distance=min(max(echo.distance + self.mount.noise(spec.noise), 0.0), spec.max_range))
         return echo
 
-    def _range(self) -> Range:
-        spec, seen = self.spec, self.read()
+    def _range(self, seen: RangeReading) -> Range:
+        spec = self.spec
         return Range(
             distance=-math.inf if seen.target != "nothing" and seen.distance < spec.min_range else seen.distance,
             min_range=spec.min_range,
