@@ -1,0 +1,1 @@
+"""The controller of a six-axis arm: its kinematics, motions, programs and states."""
