@@ -9,6 +9,8 @@ from typing import TYPE_CHECKING
 from vrobot_sim.errors import CommandError, DesignError, RosError, UnknownNameError, VrobotError
 
 if TYPE_CHECKING:
+    from vrobot_sim.sim.arm.handle import Arm
+    from vrobot_sim.sim.arm.state import ArmState
     from vrobot_sim.sim.board import Board
     from vrobot_sim.sim.body import Pose
     from vrobot_sim.sim.joints import JointStates
@@ -27,6 +29,8 @@ if TYPE_CHECKING:
 __version__ = "0.1.0"
 __all__ = [
     "Actor",
+    "Arm",
+    "ArmState",
     "Board",
     "ColorReading",
     "CommandError",
@@ -50,6 +54,7 @@ __all__ = [
 
 # These are imported on first use, so that commands which do not simulate start without numba.
 _MODULES = {"Board": "board", "JointStates": "joints", "Pose": "body", "Robot": "robot", "Simulation": "simulation"}
+_MODULES |= {"Arm": "arm.handle", "ArmState": "arm.state"}
 _MODULES |= dict.fromkeys(("Actor", "Obstacle", "Piece", "World"), "world")
 _MODULES |= {name: "results" for name in __all__ if name.endswith("Reading")}
 

@@ -7,6 +7,7 @@ from inspect import signature
 from typing import Any
 
 from vrobot_sim.errors import UnknownNameError
+from vrobot_sim.sim.arm.commands import ARM_ACTIONS
 from vrobot_sim.sim.board import Board
 from vrobot_sim.sim.calls import ROBOT_CALLS
 from vrobot_sim.sim.checks import finite, look_up
@@ -111,6 +112,7 @@ _ACTIONS: Mapping[str, Callable[..., object]] = {
     "joint_commands": _joint_commands,
     "redesign": redesign,
     **{name: partial(_control, name) for name in ROBOT_CALLS},
+    **ARM_ACTIONS,
     **WORLD_ACTIONS,
     **ENTITY_ACTIONS,
 }

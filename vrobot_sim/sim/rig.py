@@ -14,6 +14,7 @@ from vrobot_sim.sim.context import Context
 from vrobot_sim.sim.devices import device_type
 from vrobot_sim.sim.devices.base import Device
 from vrobot_sim.sim.devices.mount import Mount
+from vrobot_sim.sim.devices.ur_controller import UrController
 from vrobot_sim.sim.drives import DRIVE_TYPES, Drive
 from vrobot_sim.sim.drivetrain import Drivetrain
 from vrobot_sim.sim.joints import Joint
@@ -59,6 +60,10 @@ class Rig:
         self.devices: dict[str, Device[Any]] = {}
         for device in self.spec.tree.devices:
             self.devices[device.name] = self._make_device(device)
+
+    @property
+    def arm(self) -> UrController | None:
+        return next((device for device in self.devices.values() if isinstance(device, UrController)), None)
 
     def _make_device(self, spec: DeviceSpec) -> Device[Any]:
         try:

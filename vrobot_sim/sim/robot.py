@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from vrobot_sim.errors import CommandError, UnknownNameError, suggest
+from vrobot_sim.sim.arm.handle import Arm
 from vrobot_sim.sim.body import Pose
 from vrobot_sim.sim.checks import finite, look_up
 from vrobot_sim.sim.devices.analog import Analog
@@ -16,6 +17,7 @@ from vrobot_sim.sim.devices.camera import Camera
 from vrobot_sim.sim.devices.led import Led
 from vrobot_sim.sim.devices.lidar import Lidar
 from vrobot_sim.sim.devices.switch import Switch
+from vrobot_sim.sim.devices.ur_controller import UrController
 from vrobot_sim.sim.joints import Joint, JointStates
 from vrobot_sim.sim.places import as_pose, check_within_walls
 from vrobot_sim.sim.rig import Rig
@@ -42,6 +44,16 @@ class Robot:
     def first_board(self) -> int:
         """The number in the simulation of the board that its design calls 0."""
         return self._rig.wiring.first_board
+
+    @property
+    def arm(self) -> Arm:
+        """Its arm's controller, if it has one, as the template `ur5e` does."""
+
+        def find() -> UrController:
+            return self._rig.device(None, UrController, "arm controller")
+
+        find()
+        return Arm(find)
 
     @property
     def _rig(self) -> Rig:
@@ -137,7 +149,7 @@ class Robot:
         switch = self._rig.device(device, Switch, "button")
         if not np.isscalar(pressed) or pressed not in (True, False):
             raise CommandError(f"pressed must be True or False, not {pressed!r}.")
-        switch.held_down = bool(pressed)
+        switch.hold(bool(pressed))
 
     def get_distance(self, device: str) -> float:
         """Return what a range sensor, a bumper or a lidar's nearest beam measures; -1 is nothing in range."""

@@ -12,6 +12,7 @@ Operation = Literal[
 
 REGISTERS = range(128, 256)
 """The addresses of the general-purpose registers."""
+LARGEST_VALUE = 65535
 SPEED_REGISTER = 132
 UNLOCK_DELAY = 5.0
 """Seconds after a protective stop in which it cannot be unlocked."""

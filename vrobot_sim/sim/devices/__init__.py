@@ -24,6 +24,7 @@ from vrobot_sim.sim.devices.lidar import Lidar
 from vrobot_sim.sim.devices.plug_ins import load_plug_ins
 from vrobot_sim.sim.devices.range_finder import RangeFinder
 from vrobot_sim.sim.devices.ultrasonic import Ultrasonic
+from vrobot_sim.sim.devices.ur_controller import UrController
 
 _BUILT_IN: tuple[type[Device[Any]], ...] = (
     Lidar,
@@ -42,6 +43,7 @@ _BUILT_IN: tuple[type[Device[Any]], ...] = (
     Encoder,
     Gripper,
     Intake,
+    UrController,
 )
 _BY_TYPE = {device.spec_type.model_fields["type"].default: device for device in _BUILT_IN}
 

@@ -25,6 +25,8 @@ _Spec = TypeVar("_Spec", bound=SwitchSpec)
 class Switch(Device[_Spec]):
     held_down = False
     """Whether `set_button` presses it."""
+    presses = 0
+    """How often that has, so that a press between two steps is not missed."""
 
     @property
     def outputs(self) -> Sequence[Output]:
@@ -37,7 +39,11 @@ class Switch(Device[_Spec]):
         return int(self.read() != self.spec.pull_up)
 
     def reset(self) -> None:
-        self.held_down = False
+        self.held_down, self.presses = False, 0
+
+    def hold(self, down: bool) -> None:
+        self.presses += down > self.held_down
+        self.held_down = down
 
     @abstractmethod
     def _is_touched(self) -> bool: ...
