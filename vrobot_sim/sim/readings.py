@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+from vrobot_sim.sim.arm.state import ArmState
 from vrobot_sim.sim.results import ColorReading, GpsReading, ImuReading
 
 
@@ -84,5 +85,17 @@ class Ids:
 
 PLAIN_TYPES = (bool, int, float, str)
 Reading = (
-    Scan | ColorImage | DepthImage | Pinhole | Range | ColorReading | Inertia | Fix | WorldPoint | Ids | float | str
+    Scan
+    | ColorImage
+    | DepthImage
+    | Pinhole
+    | Range
+    | ColorReading
+    | Inertia
+    | Fix
+    | WorldPoint
+    | Ids
+    | ArmState
+    | float
+    | str
 )

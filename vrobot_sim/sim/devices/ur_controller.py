@@ -89,7 +89,7 @@ class UrController(Device[UrControllerSpec]):
         return [Output("state", ArmState, self.read)]
 
     def reset(self) -> None:
-        self.controller = Controller(self.build, self._context.clock, self._grip if self.spec.gripper else None)
+        self.controller = Controller(self.build, self._context.clock, self.grip if self.spec.gripper else None)
         self._presses, self._was_pressed, self._was_entered = 0, False, False
         for port in self._output_ports:
             port.reset()
@@ -164,7 +164,7 @@ class UrController(Device[UrControllerSpec]):
         names = self.spec.collision_button, self.spec.guard_door
         return [self._rig.device(name, Switch, "button") if name else None for name in names]
 
-    def _grip(self, closes: bool) -> None:
+    def grip(self, closes: bool) -> None:
         self._rig.device(self.spec.gripper, Holding, "gripper").operate(1 if closes else -1)
 
     def _positions(self) -> Joints:
