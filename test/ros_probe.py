@@ -131,15 +131,15 @@ class Simulator:
 
 
 @contextmanager
-def simulator(environment, *arguments, program=None):
-    """Yield a forked `vrobot run`, or a new Python that is given `program`."""
+def simulator(environment, *arguments, program=None, command="run"):
+    """Yield a forked `vrobot run` or other command, or a new Python that is given `program`."""
     with tempfile.NamedTemporaryFile() as log:
         if program is None:
-            process = Forked(["run", *arguments], log.name, log.name, env=environment)
+            process = Forked([command, *arguments], log.name, log.name, env=environment)
         else:
-            command = [sys.executable, *program, *map(os.fspath, arguments)]
+            words = [sys.executable, *program, *map(os.fspath, arguments)]
             streams = {"stdin": subprocess.DEVNULL, "stdout": log, "stderr": subprocess.STDOUT}
-            process = subprocess.Popen(command, env=environment | {"PYTHONUNBUFFERED": "1"}, **streams)
+            process = subprocess.Popen(words, env=environment | {"PYTHONUNBUFFERED": "1"}, **streams)
         running = Simulator(process, log)
         try:
             yield running

@@ -6,6 +6,7 @@ import typer
 
 from vrobot_sim import __version__
 from vrobot_sim.cli.call import EPILOG, call
+from vrobot_sim.cli.cell import cell
 from vrobot_sim.cli.check import check
 from vrobot_sim.cli.compare import compare
 from vrobot_sim.cli.convert import convert
@@ -27,7 +28,7 @@ app = typer.Typer(
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for command in (run, check, convert, teleop, topics, snapshot, doctor, test, replay, compare, repair):
+for command in (run, cell, check, convert, teleop, topics, snapshot, doctor, test, replay, compare, repair):
     app.command()(command)
 # Negative numbers look like unknown options.
 app.command(epilog=EPILOG, context_settings={"ignore_unknown_options": True})(call)

@@ -2,39 +2,65 @@
 
 import json
 from dataclasses import asdict
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from vrobot_sim.cli.urdf_flags import PackagePaths, XacroArgs
 from vrobot_sim.errors import VrobotError
 
+if TYPE_CHECKING:
+    from vrobot_sim.design.urdf.options import UrdfOptions
+
+_Report = list[str] | dict[str, object]
+
 
 def check(
-    file: Annotated[str, typer.Argument(metavar="FILE", help="A design, URDF, xacro or map file, or a template.")],
+    file: Annotated[str, typer.Argument(metavar="FILE", help="A design, URDF, map, .urp program or template.")],
     world: Annotated[str | None, typer.Option(help="Check the robot in this world: a file, map or template.")] = None,
     as_json: Annotated[bool, typer.Option("--json", help="Write the description, or the mistakes, as JSON.")] = False,
     xacro_args: XacroArgs = None,
     package_paths: PackagePaths = None,
 ) -> None:
-    """Check a robot, a world, a map or an assembly for mistakes, and describe it."""
-    from vrobot_sim.cli.describe import describe
-    from vrobot_sim.cli.facts import facts
-    from vrobot_sim.cli.findings import examine
+    """Check a robot, a world, a map, an assembly or an arm's program for mistakes, and describe it."""
     from vrobot_sim.design.urdf.options import UrdfOptions
 
     try:
-        findings = examine(file, world, UrdfOptions.parse(xacro_args, package_paths))
+        options = UrdfOptions.parse(xacro_args, package_paths)
+        report = _program(file, as_json) if file.lower().endswith(".urp") else _design(file, world, options, as_json)
     except VrobotError as error:
         if not as_json:
             raise
         typer.echo(json.dumps({"ok": False, "errors": _errors(error), "hints": []}, indent=2))
         raise typer.Exit(2) from None
-    if as_json:
-        hints = list(map(asdict, findings.hints))
-        typer.echo(json.dumps({"ok": True, "errors": [], "hints": hints, **facts(findings)}, indent=2))
+    if isinstance(report, dict):
+        typer.echo(json.dumps({"ok": True, "errors": [], "hints": [], **report}, indent=2))
     else:
-        typer.echo("\n".join([*describe(findings), "No mistakes found."]))
+        typer.echo("\n".join([*report, "No mistakes found."]))
+
+
+def _design(file: str, world: str | None, options: "UrdfOptions", as_json: bool) -> _Report:
+    from vrobot_sim.cli.describe import describe
+    from vrobot_sim.cli.facts import facts
+    from vrobot_sim.cli.findings import examine
+
+    findings = examine(file, world, options)
+    return {"hints": list(map(asdict, findings.hints)), **facts(findings)} if as_json else list(describe(findings))
+
+
+def _program(file: str, as_json: bool) -> _Report:
+    from vrobot_sim.design.files import read_design
+    from vrobot_sim.sim.arm.loading import load_program, read_program
+    from vrobot_sim.sim.devices import device_specs
+    from vrobot_sim.sim.devices.ur_controller import UrControllerSpec
+
+    robot = read_design("ur5e", device_specs(), "robot").robot
+    assert robot is not None
+    build = next(each.measure(robot) for each in robot.devices if isinstance(each, UrControllerSpec))
+    steps = load_program(file, read_program(file), build, has_gripper=True).program.steps
+    if as_json:
+        return {"steps": [step.model_dump(exclude_none=True) for step in steps]}
+    return [f"A program for the ur5e, of {len(steps)} step{'s' * (len(steps) > 1)}."]
 
 
 def _errors(error: VrobotError) -> list[dict[str, object]]:

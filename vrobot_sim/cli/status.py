@@ -6,8 +6,9 @@ import shlex
 import shutil
 import sys
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 
 from rich.console import Console
@@ -15,7 +16,7 @@ from rich.live import Live
 from rich.text import Text
 
 from vrobot_sim.sim.checks import logger
-from vrobot_sim.sim.runner import Progress, Runner
+from vrobot_sim.sim.runner import Runner
 
 _NEXT_STEPS = {
     "teleop": "drive with the keyboard",
@@ -88,36 +89,51 @@ def announce(
         console.print(f"Choose a robot with --robot, as in: {command} teleop --robot {shlex.quote(next(iter(robots)))}")
 
 
+def announce_cell(what: str, with_ros: bool, servers: Mapping[str, str | None], page_address: str | None) -> None:
+    where = f", on ROS 2 domain {os.environ.get('ROS_DOMAIN_ID') or '0'}" if with_ros else ""
+    console.print(f"Running {what}{where}. Ctrl-C stops it.", style="bold")
+    for name, address in servers.items():
+        if address:
+            console.print(Text.assemble(f"  {name:12}", (address, "cyan")))
+    if page_address:
+        console.print(Text.assemble("Watch and operate it at ", (page_address, "bold cyan")))
+    console.print("To start: power on, brake release, load pick_place.urp, play.")
+
+
 def _point_to_page(address: str | None) -> None:
     if address:
         console.print(Text.assemble("Watch, drive and design it at ", (address, "bold cyan")))
 
 
-def _describe(progress: Progress) -> str:
+def _describe(runner: Runner, more: Callable[[], str] | None) -> str:
+    progress = runner.progress
     factor = "" if progress.real_time_factor is None else f", real-time factor {progress.real_time_factor:,.2f}"
-    return f"Simulated time {progress.time:,.1f} s{', paused' if progress.paused else factor}"
+    return f"Simulated time {progress.time:,.1f} s{', paused' if progress.paused else factor}" + (
+        f"; {more()}" if more else ""
+    )
 
 
 @contextmanager
-def status_line(runner: Runner) -> Iterator[None]:
+def status_line(runner: Runner, more: Callable[[], str] | None = None) -> Iterator[None]:
     """Keep a line with the time up to date on a terminal. In a log, write one now and then."""
+    describe = partial(_describe, runner, more)
     if console.is_terminal:
-        with Live(console=console, get_renderable=lambda: _describe(runner.progress), transient=True):
+        with Live(console=console, get_renderable=describe, transient=True):
             yield
     else:
         ended = threading.Event()
-        writer = threading.Thread(target=_log_status, args=(runner, ended), daemon=True)
+        writer = threading.Thread(target=_log_status, args=(describe, ended), daemon=True)
         writer.start()
         try:
             yield
         finally:
             ended.set()
             writer.join()  # it may be in the middle of a line
-    console.print(f"{_describe(runner.progress)}. Stopped.")
+    console.print(f"{describe()}. Stopped.")
 
 
-def _log_status(runner: Runner, ended: threading.Event) -> None:
+def _log_status(describe: Callable[[], str], ended: threading.Event) -> None:
     wait = _FIRST_LOG_LINE
     while not ended.wait(wait):
-        console.print(_describe(runner.progress))
+        console.print(describe())
         wait = _BETWEEN_LOG_LINES

@@ -2,12 +2,10 @@
 
 import os
 from collections.abc import Callable, Sequence
-from pathlib import Path
 
-from vrobot_sim.design.text import read_text
 from vrobot_sim.errors import CommandError
-from vrobot_sim.paths import share_dir
 from vrobot_sim.sim.arm.kinematics import BASE, rotation_vector, turned
+from vrobot_sim.sim.arm.loading import read_program
 from vrobot_sim.sim.arm.state import ArmState
 from vrobot_sim.sim.checks import finite
 from vrobot_sim.sim.devices.ur_controller import UrController
@@ -29,11 +27,8 @@ class Arm:
 
     def load_program(self, name: str | os.PathLike[str], text: str | None = None) -> None:
         """Load a program from its text, or else from the file or the shipped program that has this name."""
-        if text is None:
-            path = Path(name).expanduser()
-            shipped = share_dir() / "config" / "programs" / path
-            text = read_text(shipped if os.path.isfile(shipped) and not os.path.exists(path) else path)
-        self._find().controller.load(os.fspath(name), text)
+        name = os.fspath(name)
+        self._find().controller.load(name, read_program(name) if text is None else text)
 
     def set_registers(self, first: int, values: Sequence[int]) -> None:
         """Write general-purpose registers, which are 128 to 255."""

@@ -1,6 +1,8 @@
 """Reads a program's text, and checks it against the arm that is to run it."""
 
+import os
 from collections.abc import Mapping
+from pathlib import Path
 from typing import NamedTuple
 
 from pydantic import ValidationError
@@ -8,8 +10,10 @@ from pydantic import ValidationError
 from vrobot_sim.design.explain import Document
 from vrobot_sim.design.files import check_version
 from vrobot_sim.design.mistakes import FileError, Mistake
+from vrobot_sim.design.text import read_text
 from vrobot_sim.design.yaml_text import parse_yaml
 from vrobot_sim.errors import CommandError
+from vrobot_sim.paths import share_dir
 from vrobot_sim.sim.arm.build import Build
 from vrobot_sim.sim.arm.program import FORMAT_VERSION, Program
 from vrobot_sim.sim.arm.waypoints import check
@@ -21,6 +25,13 @@ class Loaded(NamedTuple):
     name: str
     program: Program
     document: Document
+
+
+def read_program(name: str) -> str:
+    """Return the text of a file, or else of the shipped program with that name."""
+    path = Path(os.path.expanduser(name))
+    shipped = share_dir() / "config" / "programs" / path
+    return read_text(shipped if os.path.isfile(shipped) and not os.path.exists(path) else path)
 
 
 def load_program(name: str, text: str, build: Build, has_gripper: bool) -> Loaded:

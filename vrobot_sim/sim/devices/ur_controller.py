@@ -79,7 +79,9 @@ class UrController(Device[UrControllerSpec]):
         self.build = spec.measure(self._rig.spec)
         self._joints = [self._rig.joints[name] for name in spec.joints]
         board = mount._wiring.boards[mount._wiring.first_board]
-        self._input_ports, self._output_ports = ([board._port(f"D{port}") for port in each] for each in (_INPUTS, _OUTPUTS))
+        self._input_ports, self._output_ports = (
+            [board._port(f"D{port}") for port in each] for each in (_INPUTS, _OUTPUTS)
+        )
         self._scene: object = None
         self._actors: list[Body] = []
         self.reset()

@@ -1,0 +1,117 @@
+"""`vrobot cell`: a UR5e behind dashboard, Modbus and RTDE, and the cell controller that feeds it."""
+
+from contextlib import ExitStack
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Option
+
+from vrobot_sim.cli.run import option
+from vrobot_sim.errors import VrobotError
+from vrobot_sim.ros.runtime import activate
+from vrobot_sim.server.settings import DEFAULT_PORT as DEFAULT_WEB_PORT
+from vrobot_sim.server.settings import WebSettings
+
+if TYPE_CHECKING:
+    from vrobot_sim.cell.settings import EndpointSettings
+    from vrobot_sim.sim.runner import Runner
+
+
+def cell(
+    speed: Annotated[str | None, option("N|max", "A multiple of real time, or flat out. Default: 1.")] = None,
+    robot_only: Annotated[bool, Option("--robot-only", help="Leave the cell controller out, for your PLC.")] = False,
+    connect: Annotated[str | None, option("HOST", "Run the cell controller alone, against this robot.")] = None,
+    dashboard_port: Annotated[str | None, option("N|off", "0 is any. Default: 29999.")] = None,
+    modbus_port: Annotated[str | None, option("N|off", "0 is any. Default: 1504. A real robot has 502.")] = None,
+    rtde_port: Annotated[str | None, option("N|off", "0 is any. Default: 30004.")] = None,
+    host: Annotated[str | None, option("ADDRESS", "Where servers listen. Default: 127.0.0.1.")] = None,
+    programs: Annotated[str | None, option("DIR", "The folder that `load` reads. Default: the shipped ones.")] = None,
+    joint_registers: Annotated[
+        str | None, option("signed|wrapped", "How 270 to 275 hold angles. A real robot wraps. Default: signed.")
+    ] = None,
+    feed_period: Annotated[str | None, option("S", "Seconds between the feeder's parts. Default: 6.")] = None,
+    rate: Annotated[str | None, option("HZ", "Steps a second. Default: 100. A real robot has 500.")] = None,
+    duration: Annotated[str | None, option("S", "Stop after this many simulated seconds.")] = None,
+    record: Annotated[str | None, option("DIR", "Record a bag in this new folder.")] = None,
+    no_ros: Annotated[bool, Option("--no-ros", help="Run without ROS 2.")] = False,
+    web_port: Annotated[
+        str | None, option("N", f"The page's port; 0 is any. Default: {DEFAULT_WEB_PORT}, or any if it is busy.")
+    ] = None,
+    no_web: Annotated[bool, Option("--no-web", help="Serve no web page.")] = False,
+) -> None:
+    """Run the arm cell: a UR5e for Universal Robots clients and PLCs, with a feeder and its controller."""
+    from vrobot_sim.cell.settings import EndpointSettings
+
+    if connect is not None:
+        of_the_arm = {"robot_only": robot_only, "speed": speed, "rate": rate, "record": record, "rtde_port": rtde_port}
+        _refuse("--connect runs no arm of its own", joint_registers=joint_registers, **of_the_arm)
+    if robot_only:
+        _refuse("--robot-only has no feeder", feed_period=feed_period)
+    endpoints = EndpointSettings.parse(
+        host=host,
+        dashboard_port=dashboard_port,
+        modbus_port=modbus_port,
+        rtde_port=rtde_port,
+        programs=programs,
+        joint_registers=joint_registers,
+    )
+    web = WebSettings.parse(host, "off" if no_web else web_port)
+    with_ros = not no_ros and connect is None
+    if with_ros:
+        activate()
+    from vrobot_sim.cell.beside import beside
+    from vrobot_sim.cell.controller import read_period
+    from vrobot_sim.cli.status import announce_cell, show_log, status_line
+    from vrobot_sim.server.page import open_page
+    from vrobot_sim.sim.settings import RunSettings
+    from vrobot_sim.sim.startup import prepare_runner
+
+    settings = RunSettings.parse(robot="ur5e", world="cell", speed=speed, rate=rate, duration=duration, record=record)
+    period = read_period(feed_period)
+    show_log()
+    with ExitStack() as stack:
+        page = stack.enter_context(open_page(web))
+        if with_ros:
+            from vrobot_sim.ros.graph import on_graph, open_sim_node
+
+            node = stack.enter_context(open_sim_node())
+        runner = prepare_runner(settings)
+        addresses = {} if connect is not None else _serve(stack, runner, endpoints)
+        if settings.record:
+            from vrobot_sim.regression.recording import recording
+
+            stack.enter_context(recording(runner, settings))
+        if with_ros:
+            stack.enter_context(on_graph(node, runner, settings))
+        if connect is not None:
+            from vrobot_sim.cell.remote import Mirror, connected
+
+            controller = stack.enter_context(connected(connect, endpoints, period, runner.stop))
+            runner.observers.append(Mirror(runner, controller))
+        else:
+            controller = None if robot_only else stack.enter_context(beside(runner, endpoints, period))
+        if page:
+            stack.enter_context(page.serving(runner, settings, cell=controller))
+        runner.stop_on_signals()
+        what = "the arm cell" if controller else "the arm, for a controller of your own"
+        what = what if connect is None else f"the cell controller, against {connect}"
+        announce_cell(what, with_ros, addresses, page.address if page else None)
+        with status_line(runner, controller.summary if controller else None):
+            runner.run(settings.duration)
+
+
+def _refuse(reason: str, **flags: object) -> None:
+    for name, value in flags.items():
+        if value:
+            raise VrobotError(f"{reason}, so leave out --{name.replace('_', '-')}.")
+
+
+def _serve(stack: ExitStack, runner: "Runner", endpoints: "EndpointSettings") -> dict[str, str | None]:
+    from vrobot_sim.cell.arm_registers import ArmRegisters
+    from vrobot_sim.cell.endpoints import Served, serving
+    from vrobot_sim.cell.local import LocalArm
+
+    arm = LocalArm(runner)
+    served = Served(arm, ArmRegisters(arm, endpoints.joint_registers == "wrapped"), arm)
+    addresses = stack.enter_context(serving(endpoints, lambda: served))
+    stack.callback(runner.close)  # first, to free a client that waits for it
+    return {"Dashboard": addresses.dashboard, "Modbus TCP": addresses.modbus, "RTDE": addresses.rtde}
