@@ -9,6 +9,8 @@ import urllib.request
 from contextlib import ExitStack, contextmanager
 from urllib.parse import urlencode, urlsplit
 
+from vrobot_sim.cell.beside import beside
+from vrobot_sim.cell.settings import EndpointSettings
 from vrobot_sim.regression.recording import recording
 from vrobot_sim.server.page import open_page
 from vrobot_sim.server.settings import WebSettings
@@ -31,10 +33,12 @@ def until(condition):
 class Api:
     def __init__(self, address, runner=None):
         self.address, self.port, self.runner = address, urlsplit(address).port, runner
-        self.socket = f"ws://127.0.0.1:{self.port}/api/ws"
+        host = urlsplit(address).hostname
+        self._place = f"{host if host.startswith('127.') else '127.0.0.1'}:{self.port}"
+        self.socket = f"ws://{self._place}/api/ws"
 
     def url(self, route, **query):
-        return f"http://127.0.0.1:{self.port}{route}{'?' if query else ''}{urlencode(query)}"
+        return f"http://{self._place}{route}{'?' if query else ''}{urlencode(query)}"
 
     def open(self, route, body=None, headers=None, **query):
         data = body if isinstance(body, bytes | None) else json.dumps(body).encode()
@@ -69,14 +73,15 @@ class Api:
 
 
 @contextmanager
-def served(robot="rover", world=None, host=None, port=0, **settings):
+def served(robot="rover", world=None, host=None, port=0, with_cell=False, **settings):
     """Run a simulation on a thread of this process."""
     settings = RunSettings.parse(robot=robot, world=world, **settings)
     with ExitStack() as stack:
         page = stack.enter_context(open_page(WebSettings.parse(host, port)))
         runner = Runner(load_simulation(settings), settings.speed, settings.paused)
         stack.enter_context(recording(runner, settings))
-        stack.enter_context(page.serving(runner, settings))
+        cell = stack.enter_context(beside(runner, EndpointSettings())) if with_cell else None
+        stack.enter_context(page.serving(runner, settings, cell=cell))
         (thread := threading.Thread(target=runner.run)).start()
         stack.callback(thread.join)
         stack.callback(runner.stop)

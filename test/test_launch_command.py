@@ -5,7 +5,11 @@ import shutil
 
 import pytest
 
+from cell_clients import dashboard, modbus, ports_of
 from isolation import run
+from ros_probe import simulator
+from serving import until
+from vrobot_sim.cell.settings import EndpointSettings
 from vrobot_sim.navigation.packages import Packages
 from vrobot_sim.sim.settings import RunSettings
 
@@ -17,12 +21,30 @@ LAUNCH = ("ros2", "launch", "vrobot_sim", "sim.launch.py")
 
 
 @pytest.mark.parametrize(
-    ("file", "own"), [("sim", []), ("slam", ["params_file"]), ("nav2", ["localization", "params_file"])]
+    ("file", "own"),
+    [
+        ("sim", []),
+        ("slam", ["params_file"]),
+        ("nav2", ["localization", "params_file"]),
+        ("cell", ["robot_only", "feed_period"]),
+    ],
 )
 def test_each_file_takes_the_nodes_parameters_and_its_own(file, own, ros_env):
     shown = run(*LAUNCH[:-1], f"{file}.launch.py", "--show-args", env=ros_env)
-    shared = [*RunSettings.names(), "bridge_port", "bridge_position", "bridge_exclude", "host", "bridge", "rviz"]
-    assert re.findall(r"^ +'(\w+)':$", shown, re.MULTILINE) == shared + own
+    shared = {*RunSettings.names(), *EndpointSettings.names(), "web_port", "bridge", "rviz", "plc_robot"}
+    shared |= {"bridge_port", "bridge_position", "bridge_exclude"}
+    assert set(re.findall(r"^ +'(\w+)':$", shown, re.MULTILINE)) == {*shared, *own}
+
+
+def test_the_cell_feeds_an_arm_that_is_started_through_the_bridge(ros_env):
+    words = ["cell.launch.py", "speed:=10", *(f"{name}_port:=0" for name in ("dashboard", "modbus", "rtde", "web"))]
+    with simulator(ros_env, *LAUNCH[1:-1], *words, program=[shutil.which("ros2")]) as launch:
+        port, modbus_port, _ = ports_of(launch)
+        with dashboard(port) as ask, modbus(modbus_port) as plc:
+            until(lambda: ask("brake release") == "Brake releasing")
+            assert ask("load pick_place.urp").startswith("Loading program")
+            until(lambda: ask("play") == "Starting program")
+            until(lambda: plc.read_holding_registers(129)[0] >= 2)
 
 
 @pytest.mark.parametrize("name", ["007", "1e3", "true", """my robots/it's "r": #1 [é] \\ $(x).yaml"""])

@@ -372,4 +372,5 @@ def test_every_kind_of_thing_can_be_added_and_explains_its_settings(browser, cra
             page.item(name).dispatch_event("click")
             check_form()
         page.save()
-        assert {device["type"] for device in api.json("/api/scene")["models"][0]["devices"]} == set(device_specs())
+        added = {device["type"] for device in api.json("/api/scene")["models"][0]["devices"]}
+        assert added == set(device_specs()) - {"ur_controller"}  # That is offered only for an arm of six joints.

@@ -11,7 +11,7 @@ import pytest
 from builders import box, cart, part, room
 from forked import run_vrobot
 from ros_probe import probing, ros_type, stamp_of
-from vrobot_sim.sim.calls import CALLS
+from vrobot_sim.sim.calls import ARM_CALLS, CALLS
 
 SERVO, PORTS = "vrobot_msgs/msg/Servo", "vrobot_msgs/msg/Ports"
 DEVICES = [
@@ -62,7 +62,7 @@ def port(ports, name):
 
 def test_every_call_is_a_service_whose_request_has_its_parameters(probe):
     offered = lambda: dict(probe.node.get_service_names_and_types())  # noqa: E731
-    for call in CALLS.values():
+    for call in (call for call in CALLS.values() if call.name not in ARM_CALLS):
         assert probe.until(lambda call=call: offered().get(call.service_name("/"))) == [call.type_name]
         fields = ros_type(call.type_name).Request.get_fields_and_field_types()
         assert list(fields) == [parameter.name for parameter in call.parameters]

@@ -6,6 +6,7 @@ import pytest
 from ruamel.yaml import YAML
 
 from ros_probe import probing, ros_type
+from vrobot_sim import Simulation
 
 FILES = sorted((Path(__file__).parents[1] / "config" / "rviz").glob("*.rviz"))
 TYPES = {
@@ -23,7 +24,8 @@ OF_THE_STACKS = {
         *("global_costmap/costmap", "local_costmap/costmap", "local_costmap/published_footprint"),
     },
 }
-each_file = pytest.mark.parametrize("file", FILES, ids=lambda file: file.stem)
+CELL = FILES[0].with_stem("cell")
+each_file = pytest.mark.parametrize("file", [file for file in FILES if file != CELL], ids=lambda file: file.stem)
 
 
 def settings(file):
@@ -56,7 +58,15 @@ def probe(module_ros_env):
 
 
 def test_there_are_settings_for_each_launch_file():
-    assert {file.stem for file in FILES} == set(OF_THE_STACKS)
+    assert {file.stem for file in FILES} == {*OF_THE_STACKS, "cell"}
+
+
+def test_the_cell_shows_what_the_simulator_does_and_frames_that_the_arm_has():
+    displays, usual = settings(CELL)["Displays"], topics(settings(CELL.with_stem("sim"))["Displays"])
+    assert topics(displays) == {name: usual[name] for name in ("/world/markers", "robot_description")}
+    arm = Simulation.load("ur5e", world="cell").robot
+    base, tool = (arm.get_frame(each["Reference Frame"])[:3, 3] for each in displays if "Reference Frame" in each)
+    assert tool - base == pytest.approx(arm.arm.state.tool_pose[:3])
 
 
 @each_file

@@ -18,11 +18,13 @@ devices = []
 for number, (name, spec) in enumerate(device_specs().items()):
     keys = {"port": ports.get(name, f"D{number}"), "noise": 1, "cone": 20, "depth": True, "bumper_range": 10}
     settings = {key: value for key, value in keys.items() if key in spec.model_fields}
-    devices.append({"name": name, "type": name, "part": "Arm", **settings})
+    if name != "ur_controller":  # It comes with its arm.
+        devices.append({"name": name, "type": name, "part": "Arm", **settings})
 parts = [{"name": "Arm", "joint": {"type": "revolute"}}]
 robot = sim.add_robot({"robot": {"parts": parts, "devices": devices}}, "new", (0.5, 0, 0))
+arm = sim.add_robot("ur5e", pose=(-0.5, 0, 0))
 sim.step()
-for device in robot._rig.devices.values():
+for device in [*robot._rig.devices.values(), *arm._rig.devices.values()]:
     device.read(), device.sample([output.name for output in device.outputs])
 assert not late, late
 """

@@ -5,6 +5,7 @@ from pathlib import Path
 from types import NoneType, UnionType
 from typing import Any, Literal, Union, get_args, get_origin, get_type_hints, is_typeddict
 
+from vrobot_sim.cell import report
 from vrobot_sim.server import protocol
 
 TARGET = Path(__file__).resolve().parents[1] / "web" / "src" / "api" / "protocol.ts"
@@ -26,7 +27,7 @@ def typescript(kind):
 
 def text():
     blocks = ["// Written by tools/page_protocol.py from vrobot_sim/server/protocol.py, which explains each field.\n"]
-    for kind in filter(is_typeddict, vars(protocol).values()):
+    for kind in filter(is_typeddict, (vars(report) | vars(protocol)).values()):
         fields = "".join(f"  {name}: {typescript(field)};\n" for name, field in get_type_hints(kind).items())
         blocks.append(f"export interface {kind.__name__} {{\n{fields}}}\n")
     return "\n".join(blocks)

@@ -1,34 +1,17 @@
 """The arm of a simulation in this process."""
 
-from collections.abc import Sequence
-
-from vrobot_sim.cell.machine import MachineAwayError
-from vrobot_sim.sim.arm.state import ArmState, Operation
+from vrobot_sim.cell.machine import CommandedArm, MachineAwayError
+from vrobot_sim.sim.arm.state import ArmState
 from vrobot_sim.sim.commands import Command
 from vrobot_sim.sim.jobs import ShuttingDownError
 from vrobot_sim.sim.runner import Runner
 
 
-class LocalArm:
+class LocalArm(CommandedArm):
     """An `ArmMachine` for any thread but the runner's. It is the earliest robot that has an arm's controller."""
 
     def __init__(self, runner: Runner, sender: str = "a dashboard or Modbus client") -> None:
         self._runner, self._sender = runner, sender
-
-    def state(self) -> ArmState:
-        return self._ask("get_arm_state")
-
-    def operate(self, operation: Operation) -> None:
-        self._ask("operate_arm", operation=operation)
-
-    def load_program(self, name: str, text: str) -> None:
-        self._ask("load_program", name=name, text=text)
-
-    def set_registers(self, first: int, values: Sequence[int]) -> None:
-        self._ask("set_registers", first=first, values=list(values))
-
-    def set_outputs(self, mask: int, levels: int) -> None:
-        self._ask("set_outputs", mask=mask, levels=levels)
 
     def _ask(self, name: str, /, **arguments: object) -> ArmState:
         try:

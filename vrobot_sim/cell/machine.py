@@ -4,6 +4,7 @@ Any of them raises `MachineAwayError` while the robot cannot be reached, and `Vr
 has changed shows in every state that is asked for afterwards.
 """
 
+from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from typing import Protocol
 
@@ -44,6 +45,28 @@ class ArmMachine(Machine, Protocol):
 
     def set_outputs(self, mask: int, levels: int) -> None:
         """Set the digital outputs whose bits are in `mask`."""
+
+
+class CommandedArm(ABC):
+    """An `ArmMachine` that is reached by the commands of `sim/arm/commands.py`."""
+
+    def state(self) -> ArmState:
+        return self._ask("get_arm_state")
+
+    def operate(self, operation: Operation) -> None:
+        self._ask("operate_arm", operation=operation)
+
+    def load_program(self, name: str, text: str) -> None:
+        self._ask("load_program", name=name, text=text)
+
+    def set_registers(self, first: int, values: Sequence[int]) -> None:
+        self._ask("set_registers", first=first, values=list(values))
+
+    def set_outputs(self, mask: int, levels: int) -> None:
+        self._ask("set_outputs", mask=mask, levels=levels)
+
+    @abstractmethod
+    def _ask(self, name: str, /, **arguments: object) -> ArmState: ...
 
 
 class RegisterError(CommandError):

@@ -10,9 +10,9 @@ import typer
 from vrobot_sim.cli.call_arguments import parse_arguments, usage
 from vrobot_sim.errors import VrobotError, suggest
 from vrobot_sim.ros.runtime import activate
-from vrobot_sim.sim.calls import CALLS, ROBOT_CALLS, TIME_CALLS, WORLD_CALLS
+from vrobot_sim.sim.calls import ARM_CALLS, CALLS, ROBOT_CALLS, TIME_CALLS, WORLD_CALLS
 
-_GROUPS = {"For one robot": ROBOT_CALLS, "For the world": WORLD_CALLS, "For time": TIME_CALLS}
+_GROUPS = {"For one robot": ROBOT_CALLS, "For an arm": ARM_CALLS, "For the world": WORLD_CALLS, "For time": TIME_CALLS}
 _USAGE_WIDTH = 32
 
 
@@ -42,14 +42,18 @@ def call(
     by_service = {each.service_name("/"): each for each in CALLS.values()}
     if (chosen := {**CALLS, **by_service}.get(words[0].replace("-", "_"))) is None:
         raise VrobotError(f"There is no command {words[0]!r}. {suggest(words[0], CALLS)}")
-    if robot is not None and chosen.name not in ROBOT_CALLS:
+    if robot is not None and not chosen.is_for_a_robot:
         raise VrobotError(f"{chosen.name} is for the whole simulation, so it takes no --robot. Usage: {usage(chosen)}")
     arguments = parse_arguments(chosen, words[1:])
+    if chosen.name == "load_program" and "text" not in arguments:
+        from vrobot_sim.sim.arm.loading import read_program
+
+        arguments["text"] = read_program(arguments["name"]) or "\n"  # No text at all would mean a shipped program.
     activate()
     from vrobot_sim.ros.client import connect
 
     with connect("call") as client:
-        answer = client.call(chosen, arguments, client.robot(robot) if chosen.name in ROBOT_CALLS else None)
+        answer = client.call(chosen, arguments, client.robot(robot) if chosen.is_for_a_robot else None)
     for line in [json.dumps(answer)] if as_json else _lines(answer):
         typer.echo(line)
 
@@ -59,6 +63,8 @@ def _lines(answer: Mapping[str, Any]) -> Iterator[str]:
     values = list(answer.values())
     if len(values) == 1 and not isinstance(values[0], list | dict):
         yield values[0] if isinstance(values[0], str) else _text(values[0])
+    elif list(answer) == ["state"]:
+        yield from (f"{name}: {_text(value)}" for name, value in answer["state"].items())
     elif list(answer) == ["ranges"]:
         yield from map(_text, answer["ranges"])
     else:

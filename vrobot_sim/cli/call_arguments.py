@@ -35,6 +35,7 @@ _READERS: Mapping[str, tuple[Callable[[str], Any], str]] = {
     "speed": (_speed, "a multiple of real time, or max"),
     "pose": (float, "numbers"),
     "integer": (int, "a whole number"),
+    "integers": (int, "whole numbers"),
     "boolean": (lambda word: _BOOLEANS[word.casefold()], "true or false"),
 }
 
@@ -44,7 +45,9 @@ def _flag(parameter: Parameter) -> str:
 
 
 def _shown(parameter: Parameter) -> str:
-    text = {"pose": "X Y [YAW]", "speed": "SPEED|max"}.get(parameter.kind, parameter.name.upper())
+    text = {"pose": "X Y [YAW]", "speed": "SPEED|max", "integers": "VALUE..."}.get(
+        parameter.kind, parameter.name.upper()
+    )
     if parameter.flag:
         text = f"{_flag(parameter)} {'N' if parameter.kind == 'integer' else text}"
     return f"[{text}]" if parameter.optional else text
@@ -65,6 +68,8 @@ def parse_arguments(call: Call, words: Sequence[str]) -> dict[str, Any]:
                 raise VrobotError(f"{'X or Y' if parameter.kind == 'pose' else parameter.name.upper()} is missing.")
             if parameter.kind == "pose":
                 arguments[parameter.name], rest = [_read(parameter, word) for word in rest[:3]], rest[3:]
+            elif parameter.kind == "integers":
+                arguments[parameter.name], rest = [_read(parameter, word) for word in rest], []
             else:
                 arguments[parameter.name] = _read(parameter, rest.pop(0))
         if rest:
@@ -96,6 +101,6 @@ def _read(parameter: Parameter, word: str) -> Any:
         value = read(word)
     except (KeyError, ValueError):
         raise VrobotError(f"{parameter.name.upper()} must be {expected}, not {word!r}.") from None
-    if parameter.kind == "integer" and value not in _INTEGERS.get(parameter.name, range(-(2**31), 2**31)):
+    if read is int and value not in _INTEGERS.get(parameter.name, range(-(2**31), 2**31)):
         raise VrobotError(f"{parameter.name.upper()} is out of range: {word}.")
     return value

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Option
 
-from vrobot_sim.cli.run import option
+from vrobot_sim.cli.run import DashboardPort, ModbusPort, RtdePort, option
 from vrobot_sim.errors import VrobotError
 from vrobot_sim.ros.runtime import activate
 from vrobot_sim.server.settings import DEFAULT_PORT as DEFAULT_WEB_PORT
@@ -20,9 +20,9 @@ def cell(
     speed: Annotated[str | None, option("N|max", "A multiple of real time, or flat out. Default: 1.")] = None,
     robot_only: Annotated[bool, Option("--robot-only", help="Leave the cell controller out, for your PLC.")] = False,
     connect: Annotated[str | None, option("HOST", "Run the cell controller alone, against this robot.")] = None,
-    dashboard_port: Annotated[str | None, option("N|off", "0 is any. Default: 29999.")] = None,
-    modbus_port: Annotated[str | None, option("N|off", "0 is any. Default: 1504. A real robot has 502.")] = None,
-    rtde_port: Annotated[str | None, option("N|off", "0 is any. Default: 30004.")] = None,
+    dashboard_port: DashboardPort = None,
+    modbus_port: ModbusPort = None,
+    rtde_port: RtdePort = None,
     host: Annotated[str | None, option("ADDRESS", "Where servers listen. Default: 127.0.0.1.")] = None,
     programs: Annotated[str | None, option("DIR", "The folder that `load` reads. Default: the shipped ones.")] = None,
     joint_registers: Annotated[
@@ -82,13 +82,14 @@ def cell(
             stack.enter_context(recording(runner, settings))
         if with_ros:
             stack.enter_context(on_graph(node, runner, settings))
+        controller = None
         if connect is not None:
             from vrobot_sim.cell.remote import Mirror, connected
 
             controller = stack.enter_context(connected(connect, endpoints, period, runner.stop))
             runner.observers.append(Mirror(runner, controller))
-        else:
-            controller = None if robot_only else stack.enter_context(beside(runner, endpoints, period))
+        elif not robot_only:
+            controller = stack.enter_context(beside(runner, endpoints, period))
         if page:
             stack.enter_context(page.serving(runner, settings, cell=controller))
         runner.stop_on_signals()
@@ -105,13 +106,16 @@ def _refuse(reason: str, **flags: object) -> None:
             raise VrobotError(f"{reason}, so leave out --{name.replace('_', '-')}.")
 
 
-def _serve(stack: ExitStack, runner: "Runner", endpoints: "EndpointSettings") -> dict[str, str | None]:
+def _serve(stack: ExitStack, runner: "Runner", endpoints: "EndpointSettings") -> dict[str, str]:
     from vrobot_sim.cell.arm_registers import ArmRegisters
     from vrobot_sim.cell.endpoints import Served, serving
     from vrobot_sim.cell.local import LocalArm
+    from vrobot_sim.sim.checks import logger
 
     arm = LocalArm(runner)
-    served = Served(arm, ArmRegisters(arm, endpoints.joint_registers == "wrapped"), arm)
-    addresses = stack.enter_context(serving(endpoints, lambda: served))
+    served = Served(arm, ArmRegisters(arm, endpoints.wraps_joints), arm.state)
+    addresses = stack.enter_context(serving(endpoints, served))
     stack.callback(runner.close)  # first, to free a client that waits for it
-    return {"Dashboard": addresses.dashboard, "Modbus TCP": addresses.modbus, "RTDE": addresses.rtde}
+    for sentence in addresses.moves(endpoints):
+        logger.warning("%s", sentence)
+    return addresses.by_title()

@@ -20,6 +20,11 @@ def option(metavar: str, explanation: str) -> typer.models.OptionInfo:
     return made
 
 
+DashboardPort = Annotated[str | None, option("N|off", "The dashboard server's port; 0 is any. Default: 29999.")]
+ModbusPort = Annotated[str | None, option("N|off", "The Modbus TCP server's port; 0 is any. Default: 1504.")]
+RtdePort = Annotated[str | None, option("N|off", "The RTDE server's port; 0 is any. Default: 30004.")]
+
+
 def _shell_path() -> str:
     """Return PATH as the user has it. The ROS runtime adds to it and may restart the process, so it is kept aside."""
     return os.environ.setdefault("_VROBOT_SHELL_PATH", os.environ.get("PATH", os.defpath))
@@ -57,6 +62,9 @@ def run(
     bridge_exclude: Annotated[
         list[str] | None, option("LIDAR", "Leave a lidar out of the bridge. Give it once for each.")
     ] = None,
+    dashboard_port: DashboardPort = None,
+    modbus_port: ModbusPort = None,
+    rtde_port: RtdePort = None,
     no_bridge: Annotated[bool, Option("--no-bridge", help="Run without the bridge node.")] = False,
     no_ros: Annotated[bool, Option("--no-ros", help="Run without ROS 2.")] = False,
     web_port: Annotated[
@@ -92,9 +100,10 @@ def run(
         record_compression=record_compression,
         record_split=record_split,
     )
-    bridge = BridgeSettings.parse(host=host, port=bridge_port, position=bridge_position, exclude=bridge_exclude)
+    ports = {"port": bridge_port, "dashboard_port": dashboard_port, "modbus_port": modbus_port, "rtde_port": rtde_port}
+    bridge = BridgeSettings.parse(host=host, position=bridge_position, exclude=bridge_exclude, **ports)
     web = WebSettings.parse(host, "off" if no_web else web_port)
-    bridge_address = navigator = None
+    bridge_servers = navigator = None
     show_log()
     with ExitStack() as stack:
         page = stack.enter_context(open_page(web))
@@ -114,11 +123,11 @@ def run(
             if not no_bridge:
                 from vrobot_sim.ros.bridge.beside import beside
 
-                bridge_address = stack.enter_context(beside(node, runner, bridge, settings.cmd_vel_timeout))
+                bridge_servers = stack.enter_context(beside(node, runner, bridge, settings.cmd_vel_timeout))
         if page:
             stack.enter_context(page.serving(runner, settings, navigator))
         runner.stop_on_signals()
-        announce(runner, not no_ros, shell_path, bridge_address, page.address if page else None)
+        announce(runner, not no_ros, shell_path, bridge_servers, page.address if page else None)
         with status_line(runner):
             runner.run(settings.duration)
     if settings.record:

@@ -64,7 +64,7 @@ def _short(program: Path) -> str:
 
 
 def announce(
-    runner: Runner, with_ros: bool, shell_path: str, bridge_address: str | None = None, page_address: str | None = None
+    runner: Runner, with_ros: bool, shell_path: str, bridge_servers: str | None = None, page_address: str | None = None
 ) -> None:
     """Say what runs, and what to type next in a shell whose PATH is `shell_path`."""
     robots = runner.simulation.robots
@@ -78,8 +78,8 @@ def announce(
     distribution = os.environ.get("ROS_DISTRO", "").capitalize()
     console.print(f"Simulating {names} on ROS 2 {distribution}, domain {domain}. Ctrl-C stops it.", style="bold")
     _point_to_page(page_address)
-    if bridge_address:
-        console.print(f"The bridge has JSON lines on {bridge_address}, for programs without ROS.")
+    if bridge_servers:
+        console.print(f"For programs without ROS, the bridge has {bridge_servers}.")
     console.print("Next, in another terminal:")
     command = ("" if domain == "0" else f"ROS_DOMAIN_ID={domain} ") + _own_command(shell_path)
     widest = max(map(len, _NEXT_STEPS))
@@ -89,12 +89,11 @@ def announce(
         console.print(f"Choose a robot with --robot, as in: {command} teleop --robot {shlex.quote(next(iter(robots)))}")
 
 
-def announce_cell(what: str, with_ros: bool, servers: Mapping[str, str | None], page_address: str | None) -> None:
+def announce_cell(what: str, with_ros: bool, servers: Mapping[str, str], page_address: str | None) -> None:
     where = f", on ROS 2 domain {os.environ.get('ROS_DOMAIN_ID') or '0'}" if with_ros else ""
     console.print(f"Running {what}{where}. Ctrl-C stops it.", style="bold")
     for name, address in servers.items():
-        if address:
-            console.print(Text.assemble(f"  {name:12}", (address, "cyan")))
+        console.print(Text.assemble(f"  {name:12}", (address, "cyan")))
     if page_address:
         console.print(Text.assemble("Watch and operate it at ", (page_address, "bold cyan")))
     console.print("To start: power on, brake release, load pick_place.urp, play.")

@@ -8,6 +8,7 @@ import numpy as np
 from vrobot_sim.design.links import WORLD
 from vrobot_sim.messages.geometry import set_vector
 from vrobot_sim.messages.types import Message
+from vrobot_sim.sim.arm.state import ArmState
 from vrobot_sim.sim.readings import ColorImage, DepthImage, Fix, Ids, Inertia, Pinhole, Range, Reading, Scan, WorldPoint
 from vrobot_sim.sim.results import FULL_COLOR, ColorReading
 
@@ -84,6 +85,11 @@ def _fill_point(stamped: Message, point: WorldPoint) -> None:
     set_vector(stamped.point, (point.x, point.y, point.z))
 
 
+def _fill_arm(arm: Message, state: ArmState) -> None:
+    for name, value in vars(state).items():
+        setattr(arm, name, np.array(value, getattr(arm, name).dtype) if isinstance(value, tuple) else value)
+
+
 def _fill_data(plain: Message, data: object) -> None:
     plain.data = data
 
@@ -99,6 +105,7 @@ SENSOR_MESSAGES: Mapping[type[Reading], SensorMessage] = {
     Fix: SensorMessage("sensor_msgs/msg/NavSatFix", _fill_fix),
     WorldPoint: SensorMessage("geometry_msgs/msg/PointStamped", _fill_point, WORLD),
     Ids: SensorMessage("std_msgs/msg/Int64MultiArray", lambda ids, held: _fill_data(ids, np.array(held.ids, np.int64))),
+    ArmState: SensorMessage("vrobot_msgs/msg/ArmState", _fill_arm),
     bool: SensorMessage("std_msgs/msg/Bool", _fill_data),
     int: SensorMessage("std_msgs/msg/Int64", _fill_data),
     float: SensorMessage("std_msgs/msg/Float64", _fill_data),

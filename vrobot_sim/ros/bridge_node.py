@@ -32,8 +32,8 @@ def _run() -> None:
         settings = BridgeSettings.parse(**given)
         own = [member_at(node, "")]
         roster = partial(members_on_graph, node) if settings.all_robots else own.copy
-        address = stack.enter_context(bridging(node, settings, roster, endings.put)).address
-        logger.info("The bridge is running%s.", f", with JSON lines on {address}" if address else "")
+        servers = stack.enter_context(bridging(node, settings, roster, endings.put)).servers
+        logger.info("The bridge is running%s.", f", with {servers}" if servers else "")
         if failure := endings.get():
             raise failure
 

@@ -15,7 +15,7 @@ from vrobot_sim.design.names import ros_name
 from vrobot_sim.errors import CommandError, RosError, UnknownNameError, suggest
 from vrobot_sim.ros.fields import fill, to_data
 from vrobot_sim.ros.spinning import interface, open_node
-from vrobot_sim.sim.calls import CALLS, Call
+from vrobot_sim.sim.calls import ARM_CALLS, CALLS, Call
 
 _SIGN_OF_THE_SIMULATOR = "/ports"
 _DISCOVERY_SECONDS = 5.0  # Fast DDS may not hear of the simulator until its next announcement, up to 3 s away.
@@ -107,6 +107,8 @@ class Client:
     def call(self, call: Call, arguments: Mapping[str, Any], robot: RemoteRobot | None = None) -> dict[str, Any]:
         """Call a service, and return the fields of its response. Raises `CommandError` if it reports a failure."""
         service = self._service(call, robot.topic("") if robot else "")
+        if robot and call.name in ARM_CALLS and not self.spin(_DISCOVERY_SECONDS, until=service.service_is_ready):
+            raise UnknownNameError(f"{robot.name!r} has no arm controller, as the template ur5e has.")
         self.wait_for(lambda: [] if service.service_is_ready() else [service.srv_name])
         future = service.call_async(fill(service.srv_type.Request(), arguments))
         while not self.spin(_ASK_AGAIN_SECONDS, until=future.done):

@@ -13,7 +13,7 @@ from vrobot_sim.ros.publishing import Publishers
 from vrobot_sim.ros.services import offer, perform
 from vrobot_sim.ros.standard import offer_standard
 from vrobot_sim.ros.subscribing import Subscriber
-from vrobot_sim.sim.calls import ROBOT_CALLS, TIME_CALLS, WORLD_CALLS, Call
+from vrobot_sim.sim.calls import ARM_CALLS, ROBOT_CALLS, TIME_CALLS, WORLD_CALLS, Call
 from vrobot_sim.sim.jobs import ShuttingDownError
 from vrobot_sim.sim.rig import Rig
 from vrobot_sim.sim.runner import Runner
@@ -29,16 +29,17 @@ class _RobotEndpoints:
 
     def __init__(self, node: Node, runner: Runner, rig: Rig, cmd_vel_timeout: float) -> None:
         self._node, self._runner, self._cmd_vel_timeout = node, runner, cmd_vel_timeout
-        self._prefix = prefix = robot_prefix(rig)
+        self._prefix = robot_prefix(rig)
         self.subscribers: list[Subscriber] = []
+        self._has_arm = False
+        self._services: dict[str, Any] = {}
+        self.unoffered = self._named(ROBOT_CALLS)
         self.serve(rig)
-        self._services: list[Any] = []
-        self.unoffered = {node.resolve_service_name(call.service_name(prefix)): call for call in ROBOT_CALLS.values()}
 
     def offer(self, names: Container[str] | None = None) -> None:
         """Create the services that are still missing: all, or those with these full names."""
         for name in [name for name in self.unoffered if names is None or name in names]:
-            self._services.append(offer(self._node, self.unoffered.pop(name), self._perform, self._prefix))
+            self._services[name] = offer(self._node, self.unoffered.pop(name), self._perform, self._prefix)
 
     def serve(self, rig: Rig) -> None:
         """A reset can give a namespace to a robot of another name, and with other topics."""
@@ -50,12 +51,21 @@ class _RobotEndpoints:
             self.subscribers.append(subscriber)
         for subscriber in before.values():
             subscriber.close()
+        for name, call in self._named(ARM_CALLS).items() if rig.arm or self._has_arm else ():
+            if rig.arm and name not in self._services:  # They never wait, since the bridge knows an arm by them.
+                self._services[name] = offer(self._node, call, self._perform, self._prefix)
+            elif not rig.arm:
+                self._node.destroy_service(self._services.pop(name))
+        self._has_arm = rig.arm is not None
 
     def close(self) -> None:
         for subscriber in self.subscribers:
             subscriber.close()
-        for service in self._services:
+        for service in self._services.values():
             self._node.destroy_service(service)
+
+    def _named(self, calls: Mapping[str, Call]) -> dict[str, Call]:
+        return {self._node.resolve_service_name(call.service_name(self._prefix)): call for call in calls.values()}
 
     def _perform(self, call: Call, arguments: Mapping[str, Any]) -> Any:
         return perform(self._runner, call, {"robot": self._robot, **arguments})

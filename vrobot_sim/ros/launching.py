@@ -44,6 +44,12 @@ _BRIDGE = {
     "bridge_port": "The bridge's TCP port; 0 for any, or off. Default: 8097, or a free one if that is busy.",
     "bridge_position": "What the bridge sends as the position: odometry, repeat or none. Default: odometry.",
     "bridge_exclude": "Lidars that the bridge leaves out, with commas between them.",
+    "dashboard_port": "The dashboard server's port; 0 for any, or off. Default: 29999, or a free one if that is busy.",
+    "modbus_port": "The same for Modbus TCP. Default: 1504.",
+    "rtde_port": "The same for RTDE. Default: 30004.",
+    "programs": "The folder that the dashboard's load reads. Default: the shipped programs.",
+    "joint_registers": "How Modbus holds an arm's angles: signed or wrapped. Default: signed.",
+    "plc_robot": "Which of several robots those three servers have. Default: the first by namespace.",
     **_HOST,
 }
 _PAGE = {"web_port": "The page's port; 0 for any, or off. Default: 8098, or a free one if that is busy.", **_HOST}
@@ -77,6 +83,18 @@ def simulator(context: Any) -> Actions:
     return [*_simulator(given), *_rviz(given, "sim")({})]
 
 
+def cell(context: Any) -> Actions:
+    """Start the arm with its cell controller, the bridge that has its servers, and rviz if that can be shown."""
+    given = dict(context.launch_configurations)
+    can_show = Packages().share("rviz2") and (os.environ.get("DISPLAY") or os.environ.get("WAYLAND_DISPLAY"))
+    notes = [] if given["rviz"] or can_show else [LogInfo(msg="rviz is left out: it needs rviz2 and a display.")]
+    for name, default in {"robot": "ur5e", "world": "cell", "rviz": str(bool(can_show))}.items():
+        given[name] = given[name] or default
+    further = {name: given[name] for name in ("feed_period", "programs")}
+    further["cell"] = str(not _switch(given, "robot_only", default=False))
+    return [*notes, *_simulator(given, **further), *_rviz(given, "cell")({})]
+
+
 def navigation(context: Any, kind: str) -> Actions:
     """Fit `nav2` or `slam` to the robots, and then start that with the simulator."""
     given = dict(context.launch_configurations)  # Those of an including file may be out of scope by then.
@@ -99,13 +117,16 @@ def navigation(context: Any, kind: str) -> Actions:
     ]
 
 
-def _simulator(given: Mapping[str, str]) -> Actions:
-    nodes = [
-        _node("vrobot_sim", "sim_node", ros_arguments=_as_text({name: given[name] for name in _SIMULATOR | _PAGE}))
-    ]
-    if (bridge := _BOOLEANS.get(given["bridge"].strip().lower() or "true")) is None:
-        raise VrobotError(f"bridge: expected true or false, not {given['bridge']!r}.")
-    if bridge:
+def _switch(given: Mapping[str, str], name: str, default: bool) -> bool:
+    if (value := _BOOLEANS.get(given[name].strip().lower() or str(default).lower())) is None:
+        raise VrobotError(f"{name}: expected true or false, not {given[name]!r}.")
+    return value
+
+
+def _simulator(given: Mapping[str, str], **further: str) -> Actions:
+    parameters = {name: given[name] for name in _SIMULATOR | _PAGE} | further
+    nodes = [_node("vrobot_sim", "sim_node", ros_arguments=_as_text(parameters))]
+    if _switch(given, "bridge", default=True):
         texts = _as_text({name.removeprefix("bridge_"): given[name] for name in _BRIDGE})
         # It takes its time from the stamps of what it reads, so it is spared /clock.
         nodes.append(_node("vrobot_sim", "bridge_node", ros_arguments=["--param", "all_robots:=true", *texts]))

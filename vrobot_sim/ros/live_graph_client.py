@@ -19,7 +19,7 @@ from vrobot_sim.ros.fields import to_data
 from vrobot_sim.ros.live_graph_messages import build, message_class
 from vrobot_sim.ros.live_graph_programs import Program, Programs
 from vrobot_sim.ros.spinning import interface, open_node
-from vrobot_sim.sim.calls import CALLS, ROBOT_CALLS, Call
+from vrobot_sim.sim.calls import CALLS, Call
 from vrobot_sim.sim.checks import finite
 from vrobot_sim.sim.clock import NANOSECONDS
 
@@ -196,10 +196,10 @@ class LiveGraph:
         if missing := [each.name for each in call.parameters if not each.optional and each.name not in arguments]:
             raise CommandError(f"{command} needs {' and '.join(missing)}.")
         arguments = to_data(build(interface(call.type_name).Request, arguments, command))
-        if robot is not None and command not in ROBOT_CALLS:
+        if robot is not None and not call.is_for_a_robot:
             raise CommandError(f"{command} is for the whole simulation, so it takes no robot.")
         with self._link.asking(command):
-            return self._link.call(call, arguments, self._robot(robot) if command in ROBOT_CALLS else None)
+            return self._link.call(call, arguments, self._robot(robot) if call.is_for_a_robot else None)
 
     def _robot(self, name: str | None) -> RemoteRobot:
         self._link.discover()  # robots come and go

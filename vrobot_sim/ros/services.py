@@ -10,9 +10,8 @@ from vrobot_msgs.msg import Result
 from vrobot_sim.errors import DesignError, UnknownNameError, VrobotError
 from vrobot_sim.ros.fields import fill, to_data
 from vrobot_sim.ros.spinning import interface
-from vrobot_sim.sim.body import Pose
 from vrobot_sim.sim.calls import TRIGGER, Call
-from vrobot_sim.sim.commands import Command, WrongTypeError
+from vrobot_sim.sim.commands import Command, WrongTypeError, as_data
 from vrobot_sim.sim.jobs import ShuttingDownError
 from vrobot_sim.sim.runner import Runner
 
@@ -64,7 +63,4 @@ def _arguments(call: Call, request: Any) -> dict[str, Any]:
 
 
 def _response_fields(call: Call, answer: Any) -> Mapping[str, Any]:
-    if call.answer:
-        return {call.answer: answer}
-    fields: Mapping[str, Any] = answer._asdict() if isinstance(answer, Pose) else answer or {}
-    return fields
+    return {call.answer: as_data(answer)} if call.answer else as_data(answer) or {}

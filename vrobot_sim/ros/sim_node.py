@@ -2,9 +2,14 @@
 
 import sys
 from contextlib import ExitStack
+from typing import TYPE_CHECKING
 
 from vrobot_sim.program import as_program
 from vrobot_sim.ros.runtime import activate
+
+if TYPE_CHECKING:
+    from vrobot_sim.cell.report import Cell
+    from vrobot_sim.sim.runner import Runner
 
 
 def _run() -> None:
@@ -30,6 +35,7 @@ def _run() -> None:
         settings = RunSettings.parse(
             **{name: parameter(name, getattr(RunSettings, name)) for name in RunSettings.names()}
         )
+        cell_settings = {name: parameter(name) for name in ("cell", "feed_period", "programs")}
         with ExitStack() as stack:
             page = stack.enter_context(open_page(WebSettings.parse(parameter("host"), parameter("web_port"))))
             runner = prepare_runner(settings)
@@ -39,12 +45,26 @@ def _run() -> None:
 
                 stack.enter_context(recording(runner, settings))
             stack.enter_context(on_graph(node, runner, settings))
+            cell = _cell(stack, runner, **cell_settings)
             if page:
-                stack.enter_context(page.serving(runner, settings, navigator))
+                stack.enter_context(page.serving(runner, settings, navigator, cell))
                 logger.info("Watch, drive and design it at %s", page.address)
             runner.stop_on_signals()
             logger.info("Simulating %s.", ", ".join(runner.simulation.robots))
             runner.run(settings.duration)
+
+
+def _cell(stack: ExitStack, runner: "Runner", cell: object, feed_period: object, programs: object) -> "Cell | None":
+    from vrobot_sim.sim.settings import read_flag
+
+    if not read_flag("cell", cell or False):
+        return None
+    from vrobot_sim.cell.beside import beside
+    from vrobot_sim.cell.controller import read_period
+    from vrobot_sim.cell.settings import EndpointSettings
+
+    period = read_period(str(feed_period) or None)
+    return stack.enter_context(beside(runner, EndpointSettings.parse(programs=programs), period))
 
 
 def main() -> None:

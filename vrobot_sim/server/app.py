@@ -11,7 +11,7 @@ from aiohttp import web
 from aiohttp.http_exceptions import HttpProcessingError
 
 from vrobot_sim.errors import VrobotError
-from vrobot_sim.server import cameras
+from vrobot_sim.server import cameras, cell
 from vrobot_sim.server.calls import check_arguments, list_calls, perform
 from vrobot_sim.server.designer import routes as designer
 from vrobot_sim.server.guard import Guard
@@ -31,8 +31,9 @@ _ASSETS = ("/app.js", "/app.css", "/icon.svg", "/licences.txt")
 _POLICY = "default-src 'self'; img-src 'self' blob: data:; object-src 'none'; base-uri 'none'; form-action 'none'"
 
 
-async def _file(_live: Live, request: web.Request) -> web.StreamResponse:
-    path = BUNDLE / (request.path[1:] if request.path in _ASSETS else "index.html")
+async def _file(live: Live, request: web.Request) -> web.StreamResponse:
+    page = "cell.html" if request.path == "/" and live.run.cell is not None else "index.html"
+    path = BUNDLE / (request.path[1:] if request.path in _ASSETS else page)
     if not path.exists():
         raise RefusalError("not_found", NO_BUNDLE)
     return web.FileResponse(path)
@@ -76,12 +77,14 @@ async def _socket(live: Live, request: web.Request) -> web.StreamResponse:
 
 
 ROUTES: Mapping[tuple[str, str], _Handler] = {
-    **{("GET", path): _file for path in ("/", "/embed", *_ASSETS)},
+    **{("GET", path): _file for path in ("/", "/window", "/embed", *_ASSETS)},
     ("GET", "/api/scene"): _scene,
     ("GET", "/api/state"): _state,
     ("GET", "/api/geometry/{name}"): _geometry,
     ("GET", "/api/calls"): _calls,
     ("POST", "/api/calls/{name}"): _call,
+    ("GET", "/api/cell"): cell.report,
+    ("POST", "/api/cell"): cell.order,
     ("GET", "/api/ws"): _socket,
     ("GET", "/api/camera.jpg"): cameras.still,
     ("GET", "/api/camera.mjpeg"): cameras.stream,

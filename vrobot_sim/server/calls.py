@@ -14,9 +14,8 @@ from vrobot_sim.messages.outputs import robot_prefix
 from vrobot_sim.server.designer.workspace import Workspace
 from vrobot_sim.server.live import Live
 from vrobot_sim.server.replies import RefusalError
-from vrobot_sim.sim.body import Pose
-from vrobot_sim.sim.calls import CALLS, ROBOT_CALLS, Call
-from vrobot_sim.sim.commands import Command
+from vrobot_sim.sim.calls import CALLS, Call
+from vrobot_sim.sim.commands import Command, as_data
 from vrobot_sim.sim.places import as_pose
 from vrobot_sim.sim.robot import Robot
 from vrobot_sim.sim.simulation import Simulation
@@ -26,6 +25,7 @@ _KINDS: Mapping[str, Any] = {
     "design": str,
     "number": float,
     "integer": Annotated[int, Field(gt=-(2**63), lt=2**63)],
+    "integers": list[int],
     "boolean": bool,
     "pose": list[float],
     "speed": Annotated[float | Literal["max"], AfterValidator(lambda speed: math.inf if speed == "max" else speed)],
@@ -41,7 +41,7 @@ class _Entry(NamedTuple):
 
 def _entry(call: Call) -> _Entry:
     fields = {each.name: (_KINDS[each.kind], None if each.optional else ...) for each in call.parameters}
-    return _Entry(call.summary, (_ROBOT if call.name in ROBOT_CALLS else {}) | fields)
+    return _Entry(call.summary, (_ROBOT if call.is_for_a_robot else {}) | fields)
 
 
 _SPEEDS = dict.fromkeys(("forward", "sideways", "turn"), (float, 0.0))
@@ -107,7 +107,7 @@ async def perform(live: Live, name: str, arguments: Mapping[str, Any], sender: s
             return _apply(live, name, dict(arguments), sender)
 
     answer, warnings = await live.call(apply)
-    return answer._asdict() if isinstance(answer, Pose) else answer, warnings
+    return as_data(answer), warnings
 
 
 def _robot(simulation: Simulation, name: str | None) -> Robot:

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from urllib.parse import urlencode
 
+from vrobot_sim.cell.report import Cell
 from vrobot_sim.server.journal import Drivers, Log, keeping_log
 from vrobot_sim.server.navigation import Navigator
 from vrobot_sim.server.settings import WebSettings
@@ -34,6 +35,7 @@ class Run:
     drivers: Drivers
     navigator: Navigator | None
     """None without ROS."""
+    cell: Cell | None
 
 
 class Page:
@@ -51,8 +53,11 @@ class Page:
         self.address = f"http://{join_address(own_name if bound.is_unspecified else host, port)}/{query}"
 
     @contextmanager
-    def serving(self, runner: Runner, settings: RunSettings, navigator: Navigator | None = None) -> Iterator[None]:
-        run = Run(runner, settings, self._log, Drivers(), navigator)
+    def serving(
+        self, runner: Runner, settings: RunSettings, navigator: Navigator | None = None, cell: Cell | None = None
+    ) -> Iterator[None]:
+        """With a cell, `address` shows the cell's page, and the window is at /window."""
+        run = Run(runner, settings, self._log, Drivers(), navigator, cell)
         runner.witnesses.append(run.drivers.witness)
         if not (BUNDLE / "index.html").exists():
             logger.warning(NO_BUNDLE)

@@ -12,6 +12,7 @@ from vrobot_sim.design.links import Triple
 from vrobot_sim.messages.device_topics import sensor_topics
 from vrobot_sim.messages.outputs import absolute_name, robot_prefix
 from vrobot_sim.server import protocol
+from vrobot_sim.sim.arm.state import ArmState
 from vrobot_sim.sim.devices.analog import Analog
 from vrobot_sim.sim.devices.base import Device
 from vrobot_sim.sim.devices.switch import Switch
@@ -60,6 +61,7 @@ _WORDS: Mapping[type, Callable[[Any], str]] = {
     Fix: lambda fix: f"{fix.measured.latitude:.7f}°, {fix.measured.longitude:.7f}°",
     WorldPoint: lambda point: f"{_whole(1000 * point.x)}, {_whole(1000 * point.y)}, {_millimetres(point.z)}",
     Ids: lambda held: ", ".join(f"piece {number}" for number in held.ids) or "nothing",
+    ArmState: lambda arm: f"{arm.robot_mode}, {arm.safety}, {arm.program_state} {arm.program}".rstrip(),
     bool: lambda value: "yes" if value else "no",
     float: lambda value: f"{value:.6g}",
 }

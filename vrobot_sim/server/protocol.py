@@ -5,6 +5,8 @@ All is in metres, radians and seconds, unless it says otherwise. A rotation is r
 
 from typing import Any, Literal, TypedDict
 
+from vrobot_sim.cell.report import CellReport
+
 Vector = tuple[float, float, float]
 Keys = list[str | int]
 
@@ -51,6 +53,15 @@ class Device(TypedDict):
     keys: Keys
 
 
+class Arm(TypedDict):
+    controller: int
+    """Among the devices, as is the guard door. Its frame is the arm's base frame."""
+    guard_door: int | None
+    tool: int
+    """Among the links."""
+    safety_zone: float
+
+
 class Model(TypedDict):
     """A robot's design. Its joints are counted in the order of its links."""
 
@@ -62,6 +73,7 @@ class Model(TypedDict):
     """How far it extends from its base, with its joints at home."""
     top_speeds: Vector
     """Forward, left and round. 0 is a way in which it cannot be driven."""
+    arm: Arm | None
 
 
 class Floor(TypedDict):
@@ -208,6 +220,8 @@ class State(TypedDict):
     panel: Panel | None
     plan: list[tuple[float, float]] | None
     """Nav2's plan for the chosen robot, or None if it has no Nav2."""
+    cell: CellReport | None
+    """None unless it was asked for, and there is a cell controller."""
     log: list[LogLine]
 
 

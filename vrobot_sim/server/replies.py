@@ -5,6 +5,7 @@ from typing import Any
 
 from aiohttp import web
 
+from vrobot_sim.cell.machine import MachineAwayError
 from vrobot_sim.errors import DesignError, UnknownNameError, VrobotError
 from vrobot_sim.server.protocol import Failure
 from vrobot_sim.sim.commands import WrongTypeError
@@ -16,12 +17,13 @@ _CODES = (
     (UnknownNameError, "unknown_name"),
     (DesignError, "bad_design"),
     (ShuttingDownError, "shutting_down"),
+    (MachineAwayError, "unanswered"),
     (VrobotError, "refused"),
 )
 """The first that fits counts."""
 _STATUSES = {"needs_token": 401, "foreign_host": 403, "foreign_origin": 403, "unknown_name": 404, "not_found": 404}
 _STATUSES |= {"changed_on_disk": 409, "needs_name": 409, "name_taken": 409, "too_large": 413, "shutting_down": 503}
-_STATUSES |= {"too_many_clients": 503}
+_STATUSES |= {"too_many_clients": 503, "unanswered": 504}
 
 
 class RefusalError(VrobotError):

@@ -3,7 +3,7 @@
 import hashlib
 import json
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any, Literal, NamedTuple, cast
 
 import numpy as np
@@ -23,6 +23,7 @@ from vrobot_sim.sim.devices.analog import Analog
 from vrobot_sim.sim.devices.camera import Camera, CameraSpec
 from vrobot_sim.sim.devices.led import Led
 from vrobot_sim.sim.devices.switch import Switch
+from vrobot_sim.sim.devices.ur_controller import UrControllerSpec
 from vrobot_sim.sim.fixtures import Fixture, MapFixture
 from vrobot_sim.sim.geometry import Triple
 from vrobot_sim.sim.rig import named_frames
@@ -104,8 +105,20 @@ def describe_model(spec: RobotSpec, geometry: Geometry) -> protocol.Model:
     radius = spec.footprint_radius
     footprint = list(spec.footprint or [(radius * x, radius * y) for x, y in _CIRCLE if radius])
     reach, speeds = _reach(spec), _top_speeds(spec)
-    name = _digest(links, devices, footprint, speeds)
-    return protocol.Model(id=name, links=links, devices=devices, footprint=footprint, reach=reach, top_speeds=speeds)
+    arm = _arm(tree.devices, frames)
+    name = _digest(links, devices, footprint, speeds, arm)
+    return protocol.Model(
+        id=name, links=links, devices=devices, footprint=footprint, reach=reach, top_speeds=speeds, arm=arm
+    )
+
+
+def _arm(devices: Sequence[DeviceSpec], frames: Mapping[str, int]) -> protocol.Arm | None:
+    names = [device.name for device in devices]
+    for index, spec in enumerate(devices):
+        if isinstance(spec, UrControllerSpec):
+            door = names.index(spec.guard_door) if spec.guard_door else None
+            return protocol.Arm(controller=index, guard_door=door, tool=frames[spec.tool], safety_zone=spec.safety_zone)
+    return None
 
 
 def _digest(*descriptions: object) -> str:

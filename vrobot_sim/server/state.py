@@ -34,6 +34,7 @@ class Wish(NamedTuple):
     robot: str | None = None
     beams: bool = True
     panel: bool = True
+    cell: bool = False
 
 
 def take_state(run: Run, wish: Wish, log_after: int) -> protocol.State:
@@ -51,6 +52,7 @@ def take_state(run: Run, wish: Wish, log_after: int) -> protocol.State:
         boards=_boards(run),
         panel=describe_panel(chosen) if chosen and wish.panel else None,
         plan=_plan(run, chosen) if chosen else None,
+        cell=run.cell.report() if run.cell is not None and wish.cell else None,
         log=run.log.after(log_after),
     )
 

@@ -12,7 +12,7 @@ class Parameter(NamedTuple):
     """An argument. It has the same name in the command and in the service's request."""
 
     name: str
-    kind: Literal["text", "number", "integer", "boolean", "pose", "design", "speed"] = "text"
+    kind: Literal["text", "number", "integer", "integers", "boolean", "pose", "design", "speed"] = "text"
     optional: bool = False
     flag: bool = False
     """Whether the command line takes it by name, and not by position."""
@@ -34,8 +34,12 @@ class Call:
     def type_name(self) -> str:
         return self.shared_type or f"vrobot_msgs/srv/{self.name.title().replace('_', '')}"
 
+    @property
+    def is_for_a_robot(self) -> bool:
+        return self.name in ROBOT_CALLS or self.name in ARM_CALLS
+
     def service_name(self, robot_prefix: str = "") -> str:
-        return f"{robot_prefix if self.name in ROBOT_CALLS else '/sim/'}{self.service or self.name}"
+        return f"{robot_prefix if self.is_for_a_robot else '/sim/'}{self.service or self.name}"
 
 
 def _by_name(*calls: Call) -> Mapping[str, Call]:
@@ -59,6 +63,7 @@ ROBOT_CALLS = _by_name(
     Call("get_analog", "Read an analog, infrared or joint feedback device: 0 to 4095.", (_DEVICE,), "value"),
     Call("get_button", "Say whether a button is pressed.", (_DEVICE,), "pressed"),
     Call("get_distance", "Measure in metres; -1 is nothing in range.", (_DEVICE,), "distance"),
+    Call("get_halted", "Say whether set_halted holds it.", (), "halted"),
     Call("get_joint", "Read a joint, in degrees or millimetres.", (_PART,), "position"),
     Call("get_led", "Read an LED's brightness: 0 to 1.", (_DEVICE,), "brightness"),
     Call("get_lidar_scan", "Take a sweep, in metres; 0 is no echo.", (Parameter("device", optional=True),), "ranges"),
@@ -70,10 +75,23 @@ ROBOT_CALLS = _by_name(
     Call("reset", "Put the robot back at its start."),
     Call("set_analog", "Set an analog device: 0 to 4095.", (_DEVICE, Parameter("value", "integer"))),
     Call("set_button", "Press a button (true), or let it go (false).", (_DEVICE, Parameter("pressed", "boolean"))),
+    Call("set_halted", "Hold it still (true), or let it go on (false).", (Parameter("halted", "boolean"),)),
     Call("set_joint", "Hold a joint, at degrees or millimetres.", (_PART, Parameter("position", "number"))),
     Call("set_pose", "Pick the robot up and set it down.", _X_Y_YAW),
 )
 """The control commands. Each is the method of `Robot` that has its name."""
+
+_TEXT = Parameter("text", optional=True)
+_FIRST, _MASK, _LEVELS = (Parameter(name, "integer") for name in ("first", "mask", "levels"))
+
+ARM_CALLS = _by_name(
+    Call("get_arm_state", "Read the arm and its controller.", (), "state"),
+    Call("operate_arm", "Do 'power on', 'brake release', play, pause, stop...", (Parameter("operation"),), "state"),
+    Call("load_program", "Load a shipped program, or a file.", (_NAME, _TEXT), "state"),
+    Call("set_registers", "Write registers, from 128 to 255.", (_FIRST, Parameter("values", "integers")), "state"),
+    Call("set_outputs", "Set the digital outputs whose bits are in MASK.", (_MASK, _LEVELS), "state"),
+)
+"""Only a robot that has an arm's controller offers these."""
 
 WORLD_CALLS = _by_name(
     Call("get_world", "List the robots, obstacles, pieces and actors."),
@@ -99,4 +117,4 @@ TIME_CALLS = _by_name(
 )
 """Each is the method of `Runner` that has its name. They are no commands, since they only say when steps are taken."""
 
-CALLS = {**ROBOT_CALLS, **WORLD_CALLS, **TIME_CALLS}
+CALLS = {**ROBOT_CALLS, **ARM_CALLS, **WORLD_CALLS, **TIME_CALLS}

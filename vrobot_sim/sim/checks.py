@@ -9,6 +9,8 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 from typing import TypeVar
 
+import numpy as np
+
 from vrobot_sim.errors import CommandError, UnknownNameError, suggest
 
 _Thing = TypeVar("_Thing")
@@ -93,3 +95,9 @@ class Warnings:
             message = f"{what} must be from {low:g} to {high:g}, so {value:g} was taken as {clamped:g}."
             self.once(("clamped", what), message)
         return clamped
+
+
+def truth(value: object, what: str) -> bool:
+    if not np.isscalar(value) or value not in (True, False):
+        raise CommandError(f"{what} must be True or False, not {value!r}.")
+    return bool(value)

@@ -8,7 +8,9 @@ from typing import Any
 
 from vrobot_sim.errors import UnknownNameError
 from vrobot_sim.sim.arm.commands import ARM_ACTIONS
+from vrobot_sim.sim.arm.state import ArmState
 from vrobot_sim.sim.board import Board
+from vrobot_sim.sim.body import Pose
 from vrobot_sim.sim.calls import ROBOT_CALLS
 from vrobot_sim.sim.checks import finite, look_up
 from vrobot_sim.sim.entities.commands import ENTITY_ACTIONS
@@ -48,6 +50,13 @@ class Command:
             signature(getattr(Robot, self.name)).bind(arguments.pop("robot"), **arguments)
         else:
             signature(_ACTIONS[self.name]).bind(None, **arguments)
+
+
+def as_data(answer: object) -> Any:
+    """Return a command's answer as JSON and messages hold it."""
+    if isinstance(answer, ArmState):
+        return {name: list(value) if isinstance(value, tuple) else value for name, value in vars(answer).items()}
+    return answer._asdict() if isinstance(answer, Pose) else answer
 
 
 def _control(method: str, simulation: Simulation, robot: str, **arguments: Any) -> object:

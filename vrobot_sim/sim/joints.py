@@ -23,7 +23,7 @@ class Joint:
         self.drive = drive
         self._body = body
         self._index = index
-        self._held = False
+        self._held = self._halted = False
         self.leader: Joint | None = None
         """The joint that it mimics."""
         self._followers: list[Joint] = []
@@ -104,7 +104,13 @@ class Joint:
             record["speed"], record["mimic"]["active"] = 0.0, True
             self._put(record["mimic"]["multiplier"] * self.leader.position + record["mimic"]["offset"])
 
+    def halt(self, halted: bool) -> None:
+        """Stand still, or go on. It remembers what it is told meanwhile."""
+        self._halted = halted
+        self._head_for(self._motion)
+
     def reset(self) -> None:
+        self._halted = False
         self.hold(self.spec.home_position)
         self.follow_drive()
         self.release()
@@ -129,7 +135,7 @@ class Joint:
         self._motion = motion
         if not self._held and self.leader is None:
             record = self._body.joints[self._index]
-            record["goal"], record["speed"] = self._limit(motion.goal), motion.speed
+            record["goal"], record["speed"] = self._limit(motion.goal), 0.0 if self._halted else motion.speed
 
     def _limit(self, position: float) -> float:
         low, high = self.spec.limits

@@ -15,6 +15,7 @@ from vrobot_sim.kernels.probes import is_walled_off
 from vrobot_sim.sim.body import Body, Pose, upright_body
 from vrobot_sim.sim.checks import whole
 from vrobot_sim.sim.geometry import Triple
+from vrobot_sim.sim.stacking import Top, highest_under
 from vrobot_sim.sim.stage import Stage
 
 _SEARCH_STEPS = (0.01, 0.1)
@@ -39,10 +40,16 @@ class LoosePiece:
     holder: Holder | None = None
     turned_in_hold: float = 0.0
     """Its yaw less that of its holder, when it was picked up."""
+    elevation: float = 0.0
+    """The height of the top that it lies on."""
+
+    @property
+    def top(self) -> Top:
+        return Top(self.spec.type, self.spec.size, self.body.pose, self.elevation + self.spec.size[2])
 
 
 class Pieces:
-    """A held piece stays on the stage, with no solid and no footprint."""
+    """A held piece stays on the stage, with no solid and no footprint. One that lies on something has no footprint."""
 
     def __init__(self, stage: Stage) -> None:
         self.by_id: dict[int, LoosePiece] = {}
@@ -73,18 +80,24 @@ class Pieces:
 
     def move(self, piece: LoosePiece, pose: Pose) -> None:
         """Set a piece down, out of any hold, unless it would be inside something."""
-        self._show(piece, True)
+        elevation = piece.elevation
+        self._lay_at(piece, 0.0)
         try:
             self._stage.move(piece.body, pose)
         except CommandError:
+            self._lay_at(piece, elevation)
             self._show(piece, piece.holder is None)
             raise
         self._let_go(piece)
+        if elevation:
+            self.settle()
 
     def remove(self, piece: LoosePiece) -> None:
         self._let_go(piece)
         del self.by_id[piece.id]
         self._stage.remove(piece.body)
+        if piece.elevation:
+            self.settle()
 
     def held_by(self, robot: str, device: str | None = None) -> list[LoosePiece]:
         """Return what one device of a robot holds, or all of them, in the order in which it was picked up."""
@@ -97,11 +110,37 @@ class Pieces:
     def pick_up(self, piece: LoosePiece, holder: Holder) -> None:
         piece.holder, piece.turned_in_hold = holder, piece.body.pose.yaw - self._place_of(holder)[0].yaw
         self._held.append(piece)
+        was_raised = bool(piece.elevation)
+        self._lay_at(piece, 0.0)
         self._show(piece, False)
+        if was_raised:
+            self.settle()
+
+    def release(self, piece: LoosePiece, holder: Holder) -> None:
+        """Lay a held piece on the obstacle below it, and on the pieces that lie there. With none, drop it."""
+        (pose, height), reach = self.place(piece), self.reach_of(holder)
+        elevation = self._support(pose, height, self._raised())
+        if elevation and not is_walled_off(self._stage.scene, reach, (pose.x, pose.y, height)):
+            self._lay_at(piece, elevation)
+            self._stage.put(piece.body, pose)
+            self._let_go(piece)
+        else:
+            self.drop(piece, pose, reach)
+
+    def settle(self) -> None:
+        """Bring down the pieces from under which something has gone."""
+        settled: list[LoosePiece] = []
+        for piece in sorted(self._raised(), key=lambda each: each.elevation):
+            pose, height = self.place(piece)
+            if elevation := self._support(pose, height, settled):
+                self._lay_at(piece, elevation)
+                settled.append(piece)
+            else:
+                self.drop(piece, pose, (pose.x, pose.y, height))
 
     def drop(self, piece: LoosePiece, pose: Pose, reach: Triple) -> None:
         """Set a held piece on the floor at a pose, or else as near as is clear and not walled off from `reach`."""
-        self._show(piece, True)
+        self._lay_at(piece, 0.0)
         stage, body = self._stage, piece.body
         wanted = [] if stage.obstruction(body, pose) else [pose]
         places = chain(wanted, *(stage.clear_poses(body, pose, step) for step in _SEARCH_STEPS))
@@ -118,7 +157,7 @@ class Pieces:
         return next((start for start, end in pairwise(way) if is_walled_off(self._stage.scene, start, end)), way[-1])
 
     def can_reach(self, reach: Triple, piece: LoosePiece, pose: Pose) -> bool:
-        return not is_walled_off(self._stage.scene, reach, (pose.x, pose.y, max(piece.spec.size[2] / 2, SILL)))
+        return not is_walled_off(self._stage.scene, reach, (pose.x, pose.y, max(self._centre_of(piece), SILL)))
 
     @contextmanager
     def left_behind(self, robot: str) -> Iterator[None]:
@@ -133,7 +172,7 @@ class Pieces:
     @contextmanager
     def making_room(self, body: Body) -> Iterator[None]:
         """Let a body be put down whatever pieces are there, and then set those aside."""
-        loose = [piece for piece in self.by_id.values() if piece.holder is None]
+        loose = [piece for piece in self.by_id.values() if piece.holder is None and not piece.elevation]
         for piece in loose:
             self._show(piece, False)
         try:
@@ -148,9 +187,26 @@ class Pieces:
     def place(self, piece: LoosePiece) -> tuple[Pose, float]:
         """Return where a piece is, and the height of its centre."""
         if piece.holder is None:
-            return piece.body.pose, piece.spec.size[2] / 2
+            return piece.body.pose, self._centre_of(piece)
         (x, y, yaw), height = self._place_of(piece.holder)
         return Pose(x, y, math.remainder(yaw + piece.turned_in_hold, math.tau)), height
+
+    def _centre_of(self, piece: LoosePiece) -> float:
+        return piece.elevation + piece.spec.size[2] / 2
+
+    def _raised(self) -> list[LoosePiece]:
+        return [piece for piece in self.by_id.values() if piece.elevation]
+
+    def _support(self, pose: Pose, height: float, raised: Iterable[LoosePiece]) -> float:
+        """Nothing lies on a piece that is on the floor, since that can be pushed away."""
+        lower = (each for each in self._stage.scenery.obstacles.values() if each.size[2] <= height)
+        tops = [Top(each.shape, each.size, each.pose, each.size[2]) for each in lower]
+        return highest_under(pose, [*tops, *(piece.top for piece in raised)])
+
+    def _lay_at(self, piece: LoosePiece, elevation: float) -> None:
+        piece.elevation = elevation
+        piece.body.frames["origin"][1, 2, 3], piece.body.record["placed"] = self._centre_of(piece), False
+        self._show(piece, True)
 
     def _place_of(self, holder: Holder) -> tuple[Pose, float]:
         (cos, _, _, x), (sin, _, _, y), (_, _, _, z), _ = self._stage.frame_pose(holder.body, holder.frame).tolist()
@@ -173,4 +229,5 @@ class Pieces:
 
     def _show(self, piece: LoosePiece, shown: bool) -> None:
         record = piece.body.record
-        record["solid_count"], record["footprint"]["bound"] = (1, record["reach"]) if shown else (0, 0.0)
+        record["solid_count"] = int(shown)
+        record["footprint"]["bound"] = record["reach"] if shown and not piece.elevation else 0.0

@@ -43,6 +43,7 @@ class Rig:
         """Its namespace in ROS, which is empty for a lone robot."""
         self.body = body
         self.context = context
+        self.is_halted = False
         links = self.spec.links
         self.frames = named_frames(self.spec)
         self._design_names = {link.name: link.design_name for link in links if link.design_name}
@@ -140,7 +141,13 @@ class Rig:
         self.context.warnings.once(("start taken", self.name), message)
         return clear
 
+    def halt(self, halted: bool) -> None:
+        self.is_halted = halted
+        for joint in self.joints.values():
+            joint.halt(halted)
+
     def reset(self, pose: Pose) -> None:
+        self.is_halted = False
         with self.context.pieces.left_behind(self.name):
             self.context.stage.put(self.body, pose)
         self.wiring.release_ports()
@@ -160,6 +167,7 @@ class Rig:
             self.body.record["odometry"][field] = before.body.record["odometry"][field]
         for name in [name for name in self.joints if name in before.joints]:
             self.joints[name].take_over(before.joints[name])
+        self.halt(before.is_halted)
 
     def disconnect(self) -> None:
         for device in self.devices.values():

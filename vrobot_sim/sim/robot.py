@@ -7,10 +7,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from vrobot_sim.errors import CommandError, UnknownNameError, suggest
+from vrobot_sim.errors import UnknownNameError, suggest
 from vrobot_sim.sim.arm.handle import Arm
 from vrobot_sim.sim.body import Pose
-from vrobot_sim.sim.checks import finite, look_up
+from vrobot_sim.sim.checks import finite, look_up, truth
 from vrobot_sim.sim.devices.analog import Analog
 from vrobot_sim.sim.devices.base import AnalogSensor, Device, DistanceSensor
 from vrobot_sim.sim.devices.camera import Camera
@@ -77,6 +77,13 @@ class Robot:
         rig = self._rig
         with rig.context.pieces.making_room(rig.body):
             rig.reset(rig.clear_start())
+
+    def set_halted(self, halted: bool) -> None:
+        """Hold every joint and wheel still whatever it is sent, or let them go on. A reset lets them go too."""
+        self._rig.halt(truth(halted, "halted"))
+
+    def get_halted(self) -> bool:
+        return self._rig.is_halted
 
     def get_pose(self) -> Pose:
         """Return the true x, y and yaw, measured from the floor's centre."""
@@ -146,10 +153,7 @@ class Robot:
 
     def set_button(self, device: str, pressed: bool) -> None:
         """Hold a button or a contact switch down, or let go of it. What touches it still presses it."""
-        switch = self._rig.device(device, Switch, "button")
-        if not np.isscalar(pressed) or pressed not in (True, False):
-            raise CommandError(f"pressed must be True or False, not {pressed!r}.")
-        switch.hold(bool(pressed))
+        self._rig.device(device, Switch, "button").hold(truth(pressed, "pressed"))
 
     def get_distance(self, device: str) -> float:
         """Return what a range sensor, a bumper or a lidar's nearest beam measures; -1 is nothing in range."""

@@ -44,6 +44,13 @@ def _flag(given: object) -> bool:
         raise InvalidValueError(f"expected true or false, not {given!r}.") from None
 
 
+def read_flag(name: str, given: object) -> bool:
+    try:
+        return _flag(given)
+    except InvalidValueError as error:
+        raise VrobotError(f"{name}: {error}") from None
+
+
 def _topics(given: object) -> tuple[str, ...]:
     """Return absolute names or patterns, from a list or from text with commas or spaces."""
     texts = given if isinstance(given, list | tuple) else [given]

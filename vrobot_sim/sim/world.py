@@ -114,6 +114,7 @@ class World:
         gone = look_up(scenery.obstacles, name, "obstacle")
         kept = [fixture for fixture in scenery.obstacles.values() if fixture is not gone]
         self._stage.rebuild(scenery.with_obstacles(kept), self._stage.bodies)
+        self._context.pieces.settle()
 
     def add_piece(self, design: Item, pose: Sequence[float] | None = None) -> int:
         """Add a piece, and return its id. `pose`, in metres and radians, overrides the place in its design."""
@@ -167,6 +168,7 @@ class World:
                 stage.rebuild(before, stage.bodies)
                 place = show_place(fixture.pose)
                 raise CommandError(f"At {place} {fixture.label} would stand on {body.label}. Move that first.")
+        self._context.pieces.settle()
         check_within_walls(self._context, fixture)
 
     def _adopt(self, other: "World") -> None:

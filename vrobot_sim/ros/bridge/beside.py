@@ -7,6 +7,7 @@ from rclpy.node import Node
 
 from vrobot_sim.errors import VrobotError
 from vrobot_sim.messages.outputs import robot_prefix
+from vrobot_sim.ros.bridge.driving import STILL, Velocity
 from vrobot_sim.ros.bridge.node import NODE_NAME, Bridge, bridging
 from vrobot_sim.ros.bridge.roster import Member
 from vrobot_sim.ros.bridge.settings import BridgeSettings
@@ -56,7 +57,7 @@ class _Renewal:
     def __init__(self, runner: Runner, bridge: Bridge, timeout: float) -> None:
         self._runner, self._bridge, self._timeout = runner, bridge, timeout
         self._steps = max(int(timeout * runner.simulation.rate / 2), 1)
-        self._moves: dict[str, tuple[float, float]] = {}
+        self._moves: dict[str, Velocity] = {}
         self._own: Command | None = None
         runner.witnesses.append(self._witness)
 
@@ -70,8 +71,7 @@ class _Renewal:
         moves = self._bridge.velocities()
         self._moves |= moves
         for robot in self._moves:
-            forward, turn = moves.get(robot, (0.0, 0.0))
-            arguments = {"robot": robot, "forward": forward, "sideways": 0.0, "turn": turn, "timeout": self._timeout}
+            arguments = {"robot": robot, **moves.get(robot, STILL)._asdict(), "timeout": self._timeout}
             self._own = Command("cmd_vel", arguments, "the bridge")
             with suppress(VrobotError):  # The robot has just gone, or the same move on cmd_vel gets the warning.
                 self._runner.apply(self._own)
@@ -79,7 +79,7 @@ class _Renewal:
     def _witness(self, command: Command, _outcome: object) -> None:
         given = command.arguments
         is_other = command.name == "cmd_vel" and command is not self._own
-        if is_other and self._moves.get(given["robot"]) != (given["forward"], given["turn"]):
+        if is_other and self._moves.get(given["robot"]) != tuple(given[key] for key in Velocity._fields):
             self._moves.pop(given["robot"], None)
 
     def idle(self, changed: bool) -> None:
@@ -87,8 +87,8 @@ class _Renewal:
 
 
 @contextmanager
-def beside(sim_node: Node, runner: Runner, settings: BridgeSettings, cmd_vel_timeout: float) -> Iterator[str | None]:
-    """Run a bridge for a simulator's robots, and yield its socket's address."""
+def beside(sim_node: Node, runner: Runner, settings: BridgeSettings, cmd_vel_timeout: float) -> Iterator[str]:
+    """Run a bridge for a simulator's robots, and yield where its servers are."""
     roster = _FleetRoster(runner)
     runner.observers.append(roster)
     node = Node(NODE_NAME, context=sim_node.context, enable_rosout=False, start_parameter_services=False)
@@ -96,6 +96,6 @@ def beside(sim_node: Node, runner: Runner, settings: BridgeSettings, cmd_vel_tim
         with bridging(node, settings, lambda: roster.members, runner.stop) as bridge:
             if cmd_vel_timeout:
                 runner.observers.append(_Renewal(runner, bridge, cmd_vel_timeout))
-            yield bridge.address
+            yield bridge.servers
     finally:
         node.destroy_node()

@@ -2,7 +2,7 @@
 
 import time
 from contextlib import suppress
-from typing import Any
+from typing import Any, NamedTuple
 
 from geometry_msgs.msg import Twist, TwistStamped
 from rclpy.duration import Duration
@@ -26,18 +26,29 @@ _LINGER = 1.0
 _DISCOVERY_TIME = 4.0
 
 
-def velocity_of(direction: str, speed: float) -> tuple[float, float]:
-    """Return metres a second forward, and radians a second to the left. Raises `CommandError`."""
+class Velocity(NamedTuple):
+    """Metres and radians a second. Left is positive."""
+
+    forward: float
+    turn: float
+    sideways: float = 0.0
+
+
+STILL = Velocity(0.0, 0.0)
+
+
+def velocity_of(direction: str, speed: float) -> Velocity:
+    """Raises `CommandError`."""
     word = direction.strip().casefold()
     if word not in _DIRECTIONS:
         quoted = direction[:_LONGEST_QUOTE]
         raise CommandError(f"There is no direction {quoted!r}. {suggest(quoted, _DIRECTIONS)}")
     if word == STOP:
-        return 0.0, 0.0
+        return STILL
     if finite(speed, "The speed") < 0:
         raise CommandError(f"The speed must be 0 or more, not {speed:g}. The direction says which way to go.")
     forward, turn = _DIRECTIONS[word]
-    return float(forward * speed), float(turn * speed)
+    return Velocity(float(forward * speed), float(turn * speed))
 
 
 class Heartbeat:
@@ -92,10 +103,10 @@ class Driver:
         self._node, self._topic, self._frame, self._heartbeat, self._warnings = node, topic, frame, heartbeat, warnings
         self._full_name = node.resolve_topic_name(topic)
         self._publisher: Any = None
-        self.velocity, self._changed_at = (0.0, 0.0), 0.0
+        self.velocity, self._changed_at = STILL, 0.0
         self._commander: object = None
 
-    def move(self, velocity: tuple[float, float], commander: object = None) -> None:
+    def move(self, velocity: Velocity, commander: object = None) -> None:
         if not any(velocity) and not any(self.velocity):
             return
         self.velocity, self._commander, self._changed_at = velocity, commander, time.monotonic()
@@ -106,7 +117,7 @@ class Driver:
     def release(self, commander: object) -> None:
         """Stop, if the last move came from this commander."""
         if commander is self._commander:
-            self.move((0.0, 0.0))
+            self.move(STILL)
 
     def repeat(self) -> None:
         if any(self.velocity):
@@ -126,7 +137,7 @@ class Driver:
     def close(self) -> None:
         """Stop the robot, and see that it has heard."""
         if self._publisher is not None:
-            self.move((0.0, 0.0))
+            self.move(STILL)
             self._publisher.wait_for_all_acked(Duration(seconds=0.5))
         self._leave()
 
@@ -159,5 +170,5 @@ class Driver:
         if isinstance(message, TwistStamped):
             message.header.stamp, message.header.frame_id = self._heartbeat.now(), self._frame
             twist = message.twist
-        twist.linear.x, twist.angular.z = self.velocity
+        twist.linear.x, twist.angular.z, twist.linear.y = self.velocity
         self._publisher.publish(message)

@@ -6,8 +6,10 @@ from contextlib import ExitStack, closing, contextmanager
 from rclpy.clock import Clock, ClockType
 from rclpy.node import Node
 
+from vrobot_sim.cell import endpoints
 from vrobot_sim.ros.bridge.clients import Clients
-from vrobot_sim.ros.bridge.driving import REPEAT_PERIOD, Heartbeat
+from vrobot_sim.ros.bridge.driving import REPEAT_PERIOD, STILL, Heartbeat, Velocity
+from vrobot_sim.ros.bridge.plc.station import Station
 from vrobot_sim.ros.bridge.robot import BridgedRobot
 from vrobot_sim.ros.bridge.roster import Roster, lidars_on_graph
 from vrobot_sim.ros.bridge.server import serving
@@ -33,12 +35,15 @@ class Bridge:
         self._robots: dict[str, BridgedRobot] = {}
         self._heartbeat, self._warnings = Heartbeat(node), Warnings()
         self.clients = Clients(node, self._robots)
-        self.address: str | None = None
+        self.station = Station(node, self._robots, settings.plc_robot, settings.endpoints.wraps_joints)
+        self.servers = ""
+        """Where they listen, in words."""
         self._turn = 0
         self._chores = [
             Chore(self._follow_roster, shortest_rest=_BETWEEN_CHORES),
             Chore(self._follow_audience),
             Chore(self._follow_publishers, share=0.005, shortest_rest=_BETWEEN_CHORES),
+            Chore(self.station.tend, share=0.005, shortest_rest=_BETWEEN_CHORES),
             Chore(self._follow_graph, share=0.01, shortest_rest=_BETWEEN_CHORES),
         ]
         self._follow_roster()
@@ -48,18 +53,19 @@ class Bridge:
     def is_driving(self) -> bool:
         return bool(self._heartbeat.drivers)
 
-    def velocities(self) -> dict[str, tuple[float, float]]:
-        """Return the speed forward and the rate of turn of each robot that is being driven. Any thread may ask."""
+    def velocities(self) -> dict[str, Velocity]:
+        """Return the velocity of each robot that is being driven. Any thread may ask."""
         every = {name: robot.driver.velocity for name, robot in self._robots.copy().items()}
         return {name: velocity for name, velocity in every.items() if any(velocity)}
 
     def close(self) -> None:
         for robot in self._robots.values():  # All stop before any is waited for.
-            robot.driver.move((0.0, 0.0))
+            robot.driver.move(STILL)
         for robot in self._robots.values():
             robot.driver.close()
 
     def _tick(self) -> None:
+        self.station.watch()
         self._heartbeat.tick()
         for chore in self._chores:
             chore.do_if_rested()
@@ -116,5 +122,8 @@ def bridging(
         stack.enter_context(spinning(node, on_failure, may_lag=True))
         if listener is not None:
             stack.enter_context(serving(listener, bridge.clients))
-            bridge.address = address_of(listener)
+        served = endpoints.Served(bridge.station, bridge.station, bridge.station.arm_state)
+        addresses = stack.enter_context(endpoints.serving(settings.endpoints, served))
+        lines = f"JSON lines on {address_of(listener)}" if listener else ""
+        bridge.servers = ", ".join(filter(None, [lines, str(addresses)]))
         yield bridge

@@ -3,9 +3,10 @@
 import math
 import re
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, field
 from typing import Any
 
+from vrobot_sim.cell.settings import EndpointSettings
 from vrobot_sim.errors import VrobotError, suggest
 from vrobot_sim.sockets import LOOPBACK, Port, read_port
 
@@ -66,6 +67,7 @@ _PARSERS: Mapping[str, Callable[[object], object]] = {
     "max_height": _metres,
     "base_frame": _text,
     "odom_frame": _text,
+    "plc_robot": _text,
 }
 
 
@@ -82,18 +84,21 @@ class BridgeSettings:
     max_height: float = math.inf
     base_frame: str = ""
     odom_frame: str = "odom"
+    plc_robot: str = ""
+    endpoints: EndpointSettings = field(default_factory=EndpointSettings)
 
     @classmethod
     def names(cls) -> list[str]:
-        return [setting.name for setting in fields(cls)]
+        return list(dict.fromkeys([*_PARSERS, *EndpointSettings.names()]))
 
     @classmethod
     def parse(cls, **given: object) -> "BridgeSettings":
         """Check values as people type them. One that is None or empty keeps its default."""
-        values: dict[str, Any] = {}
+        endpoints = EndpointSettings.parse(**{name: given.get(name) for name in EndpointSettings.names()})
+        values: dict[str, Any] = {"endpoints": endpoints}
         for name, value in given.items():
             try:
-                if value is not None and _text(value):
+                if name in _PARSERS and value is not None and _text(value):
                     values[name] = _PARSERS[name](value)
             except ValueError as error:
                 raise VrobotError(f"The bridge's {name}: {error}") from None

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 
+from vrobot_sim.sim.arm.loading import shipped_program
 from vrobot_sim.sim.arm.state import ArmState
 from vrobot_sim.sim.simulation import Simulation
 
@@ -15,9 +16,9 @@ def _operate_arm(simulation: Simulation, robot: str, operation: str) -> ArmState
     return arm.state
 
 
-def _load_program(simulation: Simulation, robot: str, name: str, text: str) -> ArmState:
-    """It carries the text, so that a replay needs no file."""
-    (arm := simulation.robots[robot].arm).load_program(name, text or "")
+def _load_program(simulation: Simulation, robot: str, name: str, text: str = "") -> ArmState:
+    """It carries the text, so that a replay needs no file, and so that no client can have one read."""
+    (arm := simulation.robots[robot].arm).load_program(name, text or shipped_program(name))
     return arm.state
 
 

@@ -12,7 +12,7 @@ from vrobot_sim.design.files import check_version
 from vrobot_sim.design.mistakes import FileError, Mistake
 from vrobot_sim.design.text import read_text
 from vrobot_sim.design.yaml_text import parse_yaml
-from vrobot_sim.errors import CommandError
+from vrobot_sim.errors import CommandError, UnknownNameError, suggest
 from vrobot_sim.paths import share_dir
 from vrobot_sim.sim.arm.build import Build
 from vrobot_sim.sim.arm.program import FORMAT_VERSION, Program
@@ -30,8 +30,18 @@ class Loaded(NamedTuple):
 def read_program(name: str) -> str:
     """Return the text of a file, or else of the shipped program with that name."""
     path = Path(os.path.expanduser(name))
-    shipped = share_dir() / "config" / "programs" / path
+    shipped = programs_dir() / path
     return read_text(shipped if os.path.isfile(shipped) and not os.path.exists(path) else path)
+
+
+def shipped_program(name: str) -> str:
+    if name not in (names := sorted(os.listdir(programs_dir()))):
+        raise UnknownNameError(f"The program's text is empty, and none is shipped as {name!r}. {suggest(name, names)}")
+    return read_text(programs_dir() / name)
+
+
+def programs_dir() -> Path:
+    return share_dir() / "config" / "programs"
 
 
 def load_program(name: str, text: str, build: Build, has_gripper: bool) -> Loaded:

@@ -108,5 +108,4 @@ class Holding(Device[_Spec]):
         self._wake()
 
     def _drop(self, piece: LoosePiece) -> None:
-        pieces = self._context.pieces
-        pieces.drop(piece, pieces.place(piece)[0], pieces.reach_of(self._holder))
+        self._context.pieces.release(piece, self._holder)

@@ -135,7 +135,8 @@ class UrController(Device[UrControllerSpec]):
     def _after_step(self) -> None:
         self.controller.count_step()
         self._watch()
-        for joint, goal in zip(self._joints, self.controller.advance(self._positions) or (), strict=False):
+        goals = None if self._rig.is_halted else self.controller.advance(self._positions)
+        for joint, goal in zip(self._joints, goals or (), strict=False):
             joint.command_position(goal)
         self._context.timers.set(self._after_step, self._context.clock.steps + 1)
 

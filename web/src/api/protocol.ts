@@ -1,5 +1,49 @@
 // Written by tools/page_protocol.py from vrobot_sim/server/protocol.py, which explains each field.
 
+export interface Exchange {
+  number: number;
+  time: number;
+  question: string;
+  reply: string;
+  kind: "command" | "poll" | "refused" | "unanswered";
+}
+
+export interface Feeder {
+  running: boolean;
+  period: number;
+  waiting: number;
+  capacity: number;
+}
+
+export interface CellReport {
+  time: number;
+  remote: string | null;
+  dashboard_connected: boolean;
+  modbus_connected: boolean;
+  robot_mode: string;
+  safety: string;
+  program_state: string;
+  program: string;
+  programs: Array<string>;
+  alarm: string | null;
+  warning: string | null;
+  joints: Array<number>;
+  joint_speeds: Array<number>;
+  tool_pose: Array<number>;
+  tool_path: Array<Array<number>>;
+  part_ready: boolean;
+  part_taken: boolean;
+  gripper_closed: boolean;
+  step: number;
+  parts_placed: number;
+  speed: number;
+  feeder: Feeder;
+  parts_taken: number;
+  cycle_times: Array<number>;
+  parts_per_minute: number | null;
+  conversation: Array<Exchange>;
+}
+
 export interface Shape {
   type: "box" | "cylinder" | "sphere" | "cone" | "capsule" | "mesh" | "map";
   size: [number, number, number];
@@ -36,6 +80,13 @@ export interface Device {
   keys: Array<string | number>;
 }
 
+export interface Arm {
+  controller: number;
+  guard_door: number | null;
+  tool: number;
+  safety_zone: number;
+}
+
 export interface Model {
   id: string;
   links: Array<Link>;
@@ -43,6 +94,7 @@ export interface Model {
   footprint: Array<[number, number]>;
   reach: number;
   top_speeds: [number, number, number];
+  arm: Arm | null;
 }
 
 export interface Floor {
@@ -170,6 +222,7 @@ export interface State {
   boards: Array<BoardLine>;
   panel: Panel | null;
   plan: Array<[number, number]> | null;
+  cell: CellReport | null;
   log: Array<LogLine>;
 }
 

@@ -14,7 +14,9 @@ import { catalogue, groupsOf, type Schema, schemaAt, typeOf } from "./schema";
 import { settingsFor } from "./starters";
 import { portDealer, portsIn } from "./wiring";
 
-const TEMPLATE_LABELS: Record<string, string> = { arm: "Robot Arm" };
+const TEMPLATE_LABELS: Record<string, string> = { arm: "Robot Arm", ur5e: "UR5e" };
+const ARM_CONTROLLER = "ur_controller";
+const ARM_JOINTS = 6;
 
 /** The part that something new goes on: the selected one, or the one that carries what is selected, or the first. */
 function carrier(): string {
@@ -136,6 +138,18 @@ function addRobot() {
   change(withValue(draft.value, ["world", "robots"], robots), { select: ["world", "robots", others.length] });
 }
 
+function turningParts(): string[] {
+  const turns = (part: Settings) => ["revolute", "continuous"].includes(asText(asSettings(part.joint).type));
+  return listOf(draft.value, "robot", "parts").filter(turns).map(nameOf);
+}
+
+/** An arm's controller starts at the base, with the first six joints that turn. */
+function addDevice(name: string, device: Settings) {
+  const joints = turningParts().slice(0, ARM_JOINTS);
+  const own: Settings = device.type === ARM_CONTROLLER ? { joints, tool: joints.at(-1) ?? "" } : { position: above(5) };
+  add("robot", "devices", name, { ...device, ...own });
+}
+
 export function addMenu(): Array<[string, MenuEntry[]]> {
   const inWorld = (list: string, suffix: string) =>
     entriesFor(["world", list, 0], suffix, (name, settings) => {
@@ -167,8 +181,8 @@ export function addMenu(): Array<[string, MenuEntry[]]> {
     ["Part", parts],
     [
       "Device",
-      entriesFor(["robot", "devices", 0], "", (name, device) =>
-        add("robot", "devices", name, { ...device, position: above(5) }),
+      entriesFor(["robot", "devices", 0], "", addDevice).filter(
+        ({ label }) => label !== inWords(ARM_CONTROLLER) || turningParts().length >= ARM_JOINTS,
       ),
     ],
     [

@@ -12,6 +12,7 @@ const SPELLINGS: Record<string, string> = {
   gps: "GPS",
   pwm: "PWM",
   id: "ID",
+  ur: "UR",
   fov: "field of view",
   color: "colour",
   h: "H",

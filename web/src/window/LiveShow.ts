@@ -71,6 +71,11 @@ class LiveShow implements Show {
     });
   }
 
+  /** Leaves out the marks that are there for robots which drive. */
+  hideGuides() {
+    this.root.remove(this.starts, this.trails, this.marks);
+  }
+
   private update(cast: Scene, now: State) {
     const shown = [chosen.value?.name, showsBeams.value, showsTrail.value, showsWorld.value];
     const picture = JSON.stringify([now.robots, now.movers, now.plan, shown]);

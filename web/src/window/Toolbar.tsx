@@ -21,7 +21,7 @@ export function Brand() {
   );
 }
 
-function Time() {
+export function Time() {
   const { paused = false, speed = 1, time = 0, real_time_factor: factor = null } = state.value ?? {};
   const speeds = [...new Set([...SPEEDS, Number(speed) || 1])].sort((one, other) => one - other);
   const step = async () => {
