@@ -118,6 +118,10 @@ def test_the_handshake_goes_in_order_and_the_part_is_carried_to_the_tray(bench):
 
 def test_place_stack_builds_five_high_and_starts_again(bench):
     bench.start("place_stack.urp")
+    bench.until(lambda report: report["step"] == 5)
+    bench.ask("pause")
+    bench.run(5)
+    bench.ask("play")
     for count, stack in ((3, 3), (5, 5), (6, 1)):
         bench.until(lambda report, count=count: report["parts_placed"] == count)
         heights = [piece.z for piece in bench.sim.world.pieces.values() if math.dist(piece.pose[:2], PLACE[:2]) < 1e-3]
@@ -173,6 +177,16 @@ def test_a_safety_stop_is_an_alarm_that_only_the_operator_clears(bench):
     assert (report["safety"], report["program_state"]) == ("PROTECTIVE_STOP", "PAUSED")
     assert bench.ask("unlock protective stop") == "Protective stop releasing"
     assert (bench.run(5)["alarm"], bench.cell.report()["program_state"]) == (None, "PAUSED")
+    bench.ask("play")
+    assert bench.run(1)["safety"] == "PROTECTIVE_STOP"  # The button is still held.
+
+
+def test_a_blocked_feeder_says_so_once_and_goes_on_when_it_is_clear(bench, caplog):
+    stray = bench.runner.apply(Command("add_piece", {"design": "{type: box}", "pose": [0.4, -0.3]}))
+    bench.run(20)
+    bench.runner.apply(Command("remove_piece", {"id": stray}))
+    assert bench.run(5)["feeder"]["waiting"] == len(bench.sim.world.pieces) == 4
+    assert caplog.text.count("The feeder is blocked") == 1
 
 
 def test_a_stop_goes_first_and_cancels_the_play_that_it_overtakes(bench):

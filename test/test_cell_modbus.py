@@ -131,6 +131,7 @@ def test_split_and_joined_frames_are_answered_in_order_and_bad_ones_get_exceptio
         "03 00": "83 03",
         "03 ffff 0002": "83 02",
         "10 0080 0002 04 0001": "90 03",
+        "17 2328 0001 0084 0001 02 0001": "97 02",
         "05 0010 0001": "85 03",
         "0f 0010 0009 01 ff": "8f 03",
     }

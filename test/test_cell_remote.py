@@ -11,7 +11,9 @@ import pytest
 from cell_clients import robot
 from serving import until
 from vrobot_sim.cell import connections
+from vrobot_sim.cell.arm_registers import ArmRegisters
 from vrobot_sim.cell.connections import DashboardConnection
+from vrobot_sim.cell.handshake import Feeder, Handshake
 from vrobot_sim.cell.machine import MachineAwayError
 from vrobot_sim.cell.remote import connected
 from vrobot_sim.cell.settings import EndpointSettings
@@ -44,24 +46,23 @@ def cell_on(dashboard_port, modbus_port):
 
 def test_a_late_reply_never_answers_the_next_question(monkeypatch):
     monkeypatch.setattr(connections, "PATIENCE", 0.3)
-    given_up, has_replied = threading.Event(), threading.Event()
+    given_up = threading.Event()
 
     def echo(connection):
         connection.sendall(b"Connected\n")
         for line in connection.makefile("rb"):
             if line == b"slow\n":
-                given_up.wait()
+                connection.recv(1, socket.MSG_PEEK)  # until the next question, or the end
+                given_up.set()
             connection.sendall(b"re: " + line)
-            has_replied.set()
 
     with server(echo) as port:
         dashboard = DashboardConnection("127.0.0.1", port)
         with pytest.raises(MachineAwayError, match=r"no reply in 0\.3 s"):
             dashboard.ask("slow")
-        given_up.set()
-        has_replied.wait()
         monkeypatch.undo()
         assert dashboard.ask("next") == "re: next"
+        assert given_up.wait(60)
         dashboard.close()
 
 
@@ -102,6 +103,18 @@ def test_lost_requests_and_replies_neither_lose_nor_double_a_part(monkeypatch):
     assert {(16, "request"), (16, "reply"), (3, "reply")} <= set(cuts)
 
 
+def test_a_cell_that_takes_over_counts_the_part_that_was_on_offer_and_a_failure_keeps_the_speed():
+    with robot() as ur:
+        ur.arm.set_registers(128, [1])
+        handshake = Handshake(ArmRegisters(ur.arm, wrapped=False), Feeder(6))
+        handshake.set_speed(10)
+        handshake.scan(0)
+        handshake.reconnect()
+        ur.arm.set_registers(131, [1])
+        handshake.scan(1)
+        assert (handshake.parts_taken, ur.arm.state().registers[0], ur.arm.state().speed) == (1, 0, 0.1)
+
+
 def test_it_waits_for_a_robot_that_is_not_there_and_finds_each_new_one():
     target, lines = {}, []
 
@@ -131,7 +144,9 @@ def test_it_waits_for_a_robot_that_is_not_there_and_finds_each_new_one():
         for _ in range(2):
             until(lambda: not cell.report()["dashboard_connected"] and not cell.report()["modbus_connected"])
             assert "The dashboard at 127.0.0.1" in str(cell.command("power on").exception(60))
+            stop = cell.command("stop")
             with robot(speed=1) as (arm, target["dashboard"], target["modbus"], *_):
+                assert stop.result(60) == "Stopped"
                 until(lambda: cell.report()["robot_mode"] == "POWER_OFF" and arm.state().speed == 0.4)
                 until(lambda: cell.report()["speed"] == 40 and cell.report()["part_ready"])
                 target.clear()

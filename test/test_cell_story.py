@@ -130,6 +130,7 @@ def test_the_controller_alone_runs_a_robot_that_has_no_pieces_and_the_page_follo
     [
         ("--connect localhost --robot-only", "leave out --robot-only"),
         ("--connect localhost --speed 2", "leave out --speed"),
+        ("--connect localhost:29999", "--dashboard-port"),
         ("--feed-period soon", "feeder's period"),
         ("--joint-registers unsigned", "signed"),
     ],
@@ -142,3 +143,7 @@ def test_check_reads_a_program(tmp_path):
     assert "No mistakes found" in run_vrobot("check", "place_stack.urp")
     (program := tmp_path / "mine.urp").write_text("vrobot: 1\nsteps:\n  - goto: start\n")
     assert "mine.urp:3" in run_vrobot("check", program, status=2)
+    program.write_text("vrobot: 1\nsteps:\n  - movej: [0, -1.57, 1.57, -1.57, -1.57, 0]\n")
+    assert "as in 1.57 rad" in run_vrobot("check", program)
+    program.write_text("def main():\n  movej([0, 0, 0, 0, 0, 0])\nend\n")
+    assert "URScript" in run_vrobot("check", program, status=2)

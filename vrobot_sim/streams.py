@@ -16,6 +16,10 @@ _SECONDS_TO_END = 1.0
 _CHUNK = 65536
 
 
+class _EndedError(ConnectionError):
+    """The client has said all that it had to say."""
+
+
 class Stream:
     """One client's connection. Its methods raise `OSError` once the client has gone, or has long stopped reading."""
 
@@ -26,7 +30,7 @@ class Stream:
         self._poll = select.poll()
         self._poll.register(connection, select.POLLIN)
         self.used_at = time.monotonic()
-        self.has_spoken = False
+        self.has_spoken = self._is_hung_up = False
 
     def send(self, data: bytes) -> None:
         self._connection.sendall(data)
@@ -53,14 +57,15 @@ class Stream:
             del self._unread[longest + 1 :]
             try:
                 self._receive()
-            except ConnectionError:
-                if not self._unread:
+            except _EndedError:
+                if not self._unread or self._is_hung_up:
                     raise
                 self._unread += b"\n"
         return self._take(end + 1)[:-1].removesuffix(b"\r")[: longest + 1]
 
     def hang_up(self) -> None:
         """Any thread may call it."""
+        self._is_hung_up = True
         with suppress(OSError):
             self._connection.shutdown(socket.SHUT_RDWR)
 
@@ -72,7 +77,7 @@ class Stream:
     def _receive(self) -> None:
         self._poll.poll()
         if not (data := self._connection.recv(_CHUNK)):
-            raise ConnectionError
+            raise _EndedError
         self._unread += data
         self.used_at, self.has_spoken = time.monotonic(), True
 

@@ -2,19 +2,15 @@
 
 import math
 from collections import deque
-from collections.abc import Sequence
 
 from vrobot_sim.cell.machine import Registers
+from vrobot_sim.cell.register_maps import signed
 from vrobot_sim.sim.checks import logger
 
 _JOINTS, _JOINT_SPEEDS, _REVOLUTIONS, _TOOL = 270, 280, 320, 400
 _LOWEST_TOOL = 0.05
 _WARNING_LINGERS = 3.0
 _POINTS_KEPT, _BETWEEN_POINTS = 300, 0.004
-
-
-def _signed(registers: Sequence[int]) -> list[int]:
-    return [value - 65536 if value > 32767 else value for value in registers]
 
 
 class ArmWatch:
@@ -51,4 +47,4 @@ class ArmWatch:
         self.joint_speeds = [speed / 1000 for speed in self._six(_JOINT_SPEEDS)]
 
     def _six(self, first: int) -> list[int]:
-        return _signed(self._registers.read(first, 6))
+        return signed(self._registers.read(first, 6))

@@ -70,6 +70,7 @@ class CellController:
                 logger.warning("%s The cell keeps trying.", error)
             self._trouble = str(error)
             self.handshake.reconnect()
+            self.arm.joint_speeds = []
         else:
             self._scans, self._trouble = self._scans + 1, None
 

@@ -1,6 +1,5 @@
 """The parts themselves: pieces of the simulation that queue at the feeder, and leave from the tray."""
 
-from contextlib import suppress
 from typing import Any
 
 from vrobot_sim.cell.handshake import Feeder, Handshake
@@ -14,6 +13,9 @@ _PICK_X, _PICK_Y, _SPACING = 0.4, -0.3, 0.06
 _LIES_FOR = 2.0
 """Seconds for which a placed part stays."""
 _MOST_LYING = 20
+_RELEASING = 5
+"""The step at whose end a part is counted onto a stack."""
+_BETWEEN_TRIES = 5.0
 
 
 class Conveyors:
@@ -27,7 +29,7 @@ class Conveyors:
         self._count = 0
         self._has_gap = False
         self._scene: object = None
-        self._held_at = 0.0
+        self._held_at = self._tries_at = 0.0
 
     def follow(self, now: float) -> None:
         if self._scene is not self._context.stage.scene:
@@ -35,8 +37,12 @@ class Conveyors:
         if self._count != self._handshake.parts_taken:
             self._count = self._handshake.parts_taken
             self._hand_over()
-        if not self._handshake.signals.part_taken:  # The gripper has left the head of the queue.
-            self._fill_queue()
+        if not self._handshake.signals.part_taken and now >= self._tries_at:  # The gripper has left the queue's head.
+            try:
+                self._fill_queue()
+            except CommandError as error:
+                self._context.warnings.once(("feeder", str(error)), f"The feeder is blocked. {error}")
+                self._tries_at = now + _BETWEEN_TRIES
         self._clear_tray(now)
 
     def _forget_what_has_gone(self) -> None:
@@ -57,16 +63,15 @@ class Conveyors:
                 self._apply("remove_piece", id=piece.id)
 
     def _fill_queue(self) -> None:
-        with suppress(CommandError):  # Something stands in the way. It is tried again.
-            for place, piece in enumerate(self._queue if self._has_gap else ()):
-                self._apply("move_piece", id=piece.id, pose=_slot(place))
-            self._has_gap = False
-            while len(self._queue) < self._feeder.waiting:
-                number = self._apply("add_piece", design=_PART, pose=_slot(len(self._queue)))
-                self._queue.append(self._context.pieces.by_id[number])
+        for place, piece in enumerate(self._queue if self._has_gap else ()):
+            self._apply("move_piece", id=piece.id, pose=_slot(place))
+        self._has_gap = False
+        while len(self._queue) < self._feeder.waiting:
+            number = self._apply("add_piece", design=_PART, pose=_slot(len(self._queue)))
+            self._queue.append(self._context.pieces.by_id[number])
 
     def _clear_tray(self, now: float) -> None:
-        if self._taken and self._taken[-1].holder:
+        if self._taken and (self._taken[-1].holder or self._handshake.signals.step == _RELEASING):
             self._held_at = now
         is_over = now - self._held_at >= _LIES_FOR and not self._handshake.signals.stacked
         while self._taken and (is_over or len(self._taken) > _MOST_LYING):

@@ -45,12 +45,12 @@ class Handshake:
 
     def __init__(self, registers: Registers, feeder: Feeder) -> None:
         self.signals = Signals()
-        self.speed = 100
         self.parts_taken = 0
         self.cycle_times: deque[float] = deque(maxlen=_TIMES_KEPT)
         self._registers, self._feeder = registers, feeder
-        self._speed_orders, self._speed_orders_sent = 1, 0
-        self._has_offered = False
+        self._speed_orders = deque([100])
+        """Those that are still to be sent. Any thread adds to it."""
+        self._has_offered: bool | None = None
         self._taken_at: float | None = None
 
     @property
@@ -59,28 +59,33 @@ class Handshake:
         return 60 * len(latest) / sum(latest) if latest else None
 
     def set_speed(self, percent: int) -> None:
-        self.speed, self._speed_orders = percent, self._speed_orders + 1
+        self._speed_orders.append(percent)
 
     def scan(self, now: float) -> None:
         self.signals = seen = Signals(*self._registers.read(_PART_READY, len(Signals._fields)))
+        if self._has_offered is None and seen.part_ready and not seen.part_taken:  # by a cell that was here before
+            self._feeder.waiting = max(self._feeder.waiting, 1)
         if seen.part_taken and self._has_offered:
             self._count(now)
         ready = int(self._feeder.waiting > 0 and not seen.part_taken)
         self._has_offered = bool(ready)
         if ready != seen.part_ready:
             self._registers.write(_PART_READY, [ready])
-        if (orders := self._speed_orders) != self._speed_orders_sent:
-            self._registers.write(SPEED_REGISTER, [self.speed])
-            self._speed_orders_sent = orders
+        while self._speed_orders:
+            if len(self._speed_orders) == 1:
+                self._registers.write(SPEED_REGISTER, [speed := self._speed_orders[0]])
+                self.signals = seen._replace(speed=speed)
+            self._speed_orders.popleft()
 
     @property
     def shown_speed(self) -> int:
         """The robot's, which another client may have set, unless the cell's own is still to be sent."""
-        return self.signals.speed if self._speed_orders == self._speed_orders_sent else self.speed
+        return [self.signals.speed, *self._speed_orders.copy()][-1]
 
     def reconnect(self) -> None:
         """The robot may have been restarted meanwhile, so it is told the speed again."""
-        self.set_speed(self.shown_speed)
+        if not self._speed_orders:
+            self._speed_orders.appendleft(self.signals.speed)
 
     def _count(self, now: float) -> None:
         self._feeder.waiting -= 1

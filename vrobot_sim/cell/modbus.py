@@ -102,7 +102,7 @@ def _write_registers(tables: Tables, data: bytes) -> bytes:
 
 def _write_and_read(tables: Tables, data: bytes) -> bytes:
     """Many PLCs scan with it."""
-    span = _span(data[:4], 125)
+    tables.read(*(span := _span(data[:4], 125)))  # so that nothing is written if this is refused
     _write_registers(tables, data[4:])
     return _packed(tables.read(*span))
 

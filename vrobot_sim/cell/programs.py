@@ -5,12 +5,9 @@ import posixpath
 from pathlib import Path
 
 from vrobot_sim.design.confinement import real
-from vrobot_sim.design.mistakes import FileError, Mistake
-from vrobot_sim.design.text import read_text
-from vrobot_sim.sim.arm.loading import programs_dir
+from vrobot_sim.sim.arm.loading import programs_dir, read_file
 
 _ROOT, _ENDING = "/programs/", ".urp"
-_GZIP = b"\x1f\x8b"
 
 
 def shown_path(name: str) -> str:
@@ -42,18 +39,4 @@ class ProgramFolder:
 
     def read(self, name: str) -> str:
         """Return the text of a program that `find` has named. Raises `DesignError`."""
-        try:
-            return read_text(path := self._path / name) or "\n"  # No text at all would mean a shipped program.
-        except FileError:
-            if _starts_with(path, _GZIP):
-                cause = "this is a program of PolyScope's, which is not read. Ours are text files of steps."
-                raise FileError(Mistake(cause, name)) from None
-            raise
-
-
-def _starts_with(path: Path, mark: bytes) -> bool:
-    try:
-        with path.open("rb") as file:
-            return file.read(len(mark)) == mark
-    except OSError:
-        return False
+        return read_file(self._path / name)

@@ -51,6 +51,10 @@ def connected(
     ports = [port.number for port in (settings.dashboard_port, settings.modbus_port) if port and port.number]
     if len(ports) < 2:
         raise VrobotError("With --connect, --dashboard-port and --modbus-port are the robot's, so neither is 0 or off.")
+    if host.count(":") == 1 or "/" in host:
+        raise VrobotError(
+            f"--connect takes a host alone, not {host!r}. Give ports with --dashboard-port and --modbus-port."
+        )
     start, woken = time.monotonic(), threading.Event()
     with ExitStack() as stack:
         dashboard, modbus = DashboardConnection(host, ports[0]), ModbusConnection(host, ports[1])

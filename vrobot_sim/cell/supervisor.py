@@ -131,6 +131,10 @@ class Supervisor:
         try:
             reply = self._ask(order.line)
         except MachineAwayError as error:
+            if order.verb in _URGENT:  # It does no harm twice.
+                with self._lock:
+                    self._orders.insert(0, order)
+                raise
             self._note(order.line, str(error), "unanswered")
             order.reply.set_exception(MachineAwayError(f"{error} It may or may not have carried out {order.line!r}."))
             raise
@@ -154,7 +158,7 @@ class Supervisor:
             logger.warning("%s", self.status.alarm)
 
     def _lose(self, reason: str) -> None:
-        """No command waits for the robot's return, when nobody would expect it any more."""
+        """Only a pause or a stop waits for the robot's return. By then nobody would expect any other command."""
         if self._replies.get("") != reason:
             self._note("(connection)", reason, "unanswered")
             logger.warning("%s The cell keeps trying.", reason)

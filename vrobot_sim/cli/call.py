@@ -14,6 +14,7 @@ from vrobot_sim.sim.calls import ARM_CALLS, CALLS, ROBOT_CALLS, TIME_CALLS, WORL
 
 _GROUPS = {"For one robot": ROBOT_CALLS, "For an arm": ARM_CALLS, "For the world": WORLD_CALLS, "For time": TIME_CALLS}
 _USAGE_WIDTH = 32
+_FIRST_REGISTER = 128
 
 
 def _listing() -> Iterator[str]:
@@ -48,7 +49,7 @@ def call(
     if chosen.name == "load_program" and "text" not in arguments:
         from vrobot_sim.sim.arm.loading import read_program
 
-        arguments["text"] = read_program(arguments["name"]) or "\n"  # No text at all would mean a shipped program.
+        arguments["text"] = read_program(arguments["name"])
     activate()
     from vrobot_sim.ros.client import connect
 
@@ -64,7 +65,10 @@ def _lines(answer: Mapping[str, Any]) -> Iterator[str]:
     if len(values) == 1 and not isinstance(values[0], list | dict):
         yield values[0] if isinstance(values[0], str) else _text(values[0])
     elif list(answer) == ["state"]:
-        yield from (f"{name}: {_text(value)}" for name, value in answer["state"].items())
+        in_use = {
+            address: value for address, value in enumerate(answer["state"]["registers"], _FIRST_REGISTER) if value
+        }
+        yield from (f"{name}: {_text(value)}" for name, value in (answer["state"] | {"registers": in_use}).items())
     elif list(answer) == ["ranges"]:
         yield from map(_text, answer["ranges"])
     else:

@@ -24,6 +24,10 @@ def _design(word: str) -> str:
     return _text(os.path.abspath(os.path.expanduser(word)) if is_path else word)
 
 
+def _integer(word: str) -> int:
+    return int(word, 0 if word[:2].casefold() in ("0x", "0b") else 10)
+
+
 def _speed(word: str) -> float:
     return math.inf if word.strip().casefold() == "max" else float(word)
 
@@ -34,8 +38,8 @@ _READERS: Mapping[str, tuple[Callable[[str], Any], str]] = {
     "number": (float, "a number"),
     "speed": (_speed, "a multiple of real time, or max"),
     "pose": (float, "numbers"),
-    "integer": (int, "a whole number"),
-    "integers": (int, "whole numbers"),
+    "integer": (_integer, "a whole number"),
+    "integers": (_integer, "whole numbers"),
     "boolean": (lambda word: _BOOLEANS[word.casefold()], "true or false"),
 }
 
@@ -101,6 +105,6 @@ def _read(parameter: Parameter, word: str) -> Any:
         value = read(word)
     except (KeyError, ValueError):
         raise VrobotError(f"{parameter.name.upper()} must be {expected}, not {word!r}.") from None
-    if read is int and value not in _INTEGERS.get(parameter.name, range(-(2**31), 2**31)):
+    if read is _integer and value not in _INTEGERS.get(parameter.name, range(-(2**31), 2**31)):
         raise VrobotError(f"{parameter.name.upper()} is out of range: {word}.")
     return value

@@ -57,10 +57,11 @@ def _program(file: str, as_json: bool) -> _Report:
     robot = read_design("ur5e", device_specs(), "robot").robot
     assert robot is not None
     build = next(each.measure(robot) for each in robot.devices if isinstance(each, UrControllerSpec))
-    steps = load_program(file, read_program(file), build, has_gripper=True).program.steps
+    loaded = load_program(file, read_program(file), build, has_gripper=True)
+    steps, hints = loaded.program.steps, loaded.hints
     if as_json:
-        return {"steps": [step.model_dump(exclude_none=True) for step in steps]}
-    return [f"A program for the ur5e, of {len(steps)} step{'s' * (len(steps) > 1)}."]
+        return {"hints": list(map(asdict, hints)), "steps": [step.model_dump(exclude_none=True) for step in steps]}
+    return [f"A program for the ur5e, of {len(steps)} step{'s' * (len(steps) > 1)}.", *map(str, hints)]
 
 
 def _errors(error: VrobotError) -> list[dict[str, object]]:

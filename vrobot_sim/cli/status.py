@@ -96,7 +96,7 @@ def announce_cell(what: str, with_ros: bool, servers: Mapping[str, str], page_ad
         console.print(Text.assemble(f"  {name:12}", (address, "cyan")))
     if page_address:
         console.print(Text.assemble("Watch and operate it at ", (page_address, "bold cyan")))
-    console.print("To start: power on, brake release, load pick_place.urp, play.")
+    console.print("To start: power on, brake release, load pick_place.urp, and play once it is RUNNING.")
 
 
 def _point_to_page(address: str | None) -> None:

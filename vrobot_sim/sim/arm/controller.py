@@ -55,6 +55,8 @@ class Controller:
         if self.program_state == "PLAYING":
             raise CommandError("A program is playing. Stop it before loading another.")
         self.loaded = load_program(name, text, self._build, self._grip is not None)
+        for hint in self.loaded.hints:
+            logger.warning("%s", hint)
         self._stop()
 
     def set_registers(self, first: int, values: Sequence[int]) -> None:

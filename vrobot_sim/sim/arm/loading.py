@@ -1,7 +1,9 @@
 """Reads a program's text, and checks it against the arm that is to run it."""
 
 import os
+import re
 from collections.abc import Mapping
+from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
@@ -16,9 +18,11 @@ from vrobot_sim.errors import CommandError, UnknownNameError, suggest
 from vrobot_sim.paths import share_dir
 from vrobot_sim.sim.arm.build import Build
 from vrobot_sim.sim.arm.program import FORMAT_VERSION, Program
-from vrobot_sim.sim.arm.waypoints import check
+from vrobot_sim.sim.arm.waypoints import check, looks_like_radians
 
 _MOST_CHARACTERS = 2**20
+_GZIP = b"\x1f\x8b"
+_URSCRIPT = re.compile(r"^\s*(def \w+\(.*\):|move[jlp]\()", re.MULTILINE)
 
 
 class Loaded(NamedTuple):
@@ -26,18 +30,41 @@ class Loaded(NamedTuple):
     program: Program
     document: Document
 
+    @property
+    def hints(self) -> list[Mistake]:
+        """What is allowed, and probably not meant."""
+        cause = "these angles are taken as degrees. For radians write the unit, as in 1.57 rad."
+        moves = enumerate(step.movej or step.movel for step in self.program.steps)
+        return [self.document.mistake(cause, ("steps", index)) for index, it in moves if it and looks_like_radians(it)]
+
+
+def _not_ours(name: str) -> FileError:
+    cause = f"this is no program of ours, which has 'vrobot: {FORMAT_VERSION}' and then 'steps:'."
+    return FileError(Mistake(f"{cause} URScript and PolyScope's files are not read.", name, 1))
+
+
+def read_file(path: Path) -> str:
+    """An empty file gives a blank line, since no text at all stands for a shipped program."""
+    try:
+        return read_text(path) or "\n"
+    except FileError:
+        with suppress(OSError, ValueError), path.open("rb") as file:
+            if file.read(len(_GZIP)) == _GZIP:  # as PolyScope's are
+                raise _not_ours(str(path)) from None
+        raise
+
 
 def read_program(name: str) -> str:
     """Return the text of a file, or else of the shipped program with that name."""
     path = Path(os.path.expanduser(name))
-    shipped = programs_dir() / path
-    return read_text(shipped if os.path.isfile(shipped) and not os.path.exists(path) else path)
+    is_a_bare_name = path.name == name and not os.path.exists(path)
+    return shipped_program(name) if is_a_bare_name else read_file(path)
 
 
 def shipped_program(name: str) -> str:
-    if name not in (names := sorted(os.listdir(programs_dir()))):
-        raise UnknownNameError(f"The program's text is empty, and none is shipped as {name!r}. {suggest(name, names)}")
-    return read_text(programs_dir() / name)
+    if (file := f"{name.removesuffix('.urp')}.urp") not in (names := sorted(os.listdir(programs_dir()))):
+        raise UnknownNameError(f"There is no such file as {name!r}, and no shipped program. {suggest(name, names)}")
+    return read_text(programs_dir() / file)
 
 
 def programs_dir() -> Path:
@@ -50,10 +77,9 @@ def load_program(name: str, text: str, build: Build, has_gripper: bool) -> Loade
         raise CommandError(f"A program needs a name of one line, not {name!r}.")
     if len(text) > _MOST_CHARACTERS:
         raise FileError(Mistake(f"the program is too long. The most is {_MOST_CHARACTERS:,} characters.", name))
-    document = Document(parse_yaml(text, name), name, text)
+    document = Document(None if _URSCRIPT.search(text) else parse_yaml(text, name), name, text)
     if not isinstance(document.content, Mapping):
-        cause = f"this is no program of ours, which has 'vrobot: {FORMAT_VERSION}' and then 'steps:'."
-        raise FileError(Mistake(f"{cause} URScript and PolyScope's files are not read.", name, 1))
+        raise _not_ours(name)
     check_version(document)
     try:
         program = Program.model_validate(document.content)

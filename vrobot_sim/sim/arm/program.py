@@ -4,7 +4,7 @@ import math
 from collections.abc import Mapping
 from typing import Annotated, ClassVar
 
-from pydantic import BeforeValidator, Field, TypeAdapter, ValidationError, model_validator
+from pydantic import BeforeValidator, TypeAdapter, ValidationError, model_validator
 
 from vrobot_sim.design.model import InvalidValueError, Model, fold, quote, setting
 from vrobot_sim.design.units import (
@@ -24,7 +24,8 @@ from vrobot_sim.errors import suggest
 from vrobot_sim.sim.arm.state import LARGEST_VALUE, REGISTERS
 
 FORMAT_VERSION = 1
-MOST_STEPS = 10_000
+MOST_STEPS = 1000
+"""All are checked between two steps of the simulation, for which other clients wait."""
 
 _Register = Annotated[int, Quantity(least=REGISTERS[0], most=REGISTERS[-1], whole=True)]
 _Value = Annotated[int, Quantity(least=0, most=LARGEST_VALUE, whole=True)]
@@ -129,6 +130,15 @@ class Step(Model):
     count: Count | None = setting("Add one to a register.", None)
     goto: Goto | None = setting("Go on at a label.", None)
 
+    @model_validator(mode="before")
+    @classmethod
+    def _place_a_waypoints_keys(cls, given: object) -> object:
+        for key in given if isinstance(given, Mapping) else ():
+            if fold(key) in MoveJ.model_fields:
+                example = f"movej: {{joints: [...], {fold(key)}: ...}}"
+                raise InvalidValueError(f"{key} goes inside the waypoint, as in {example}.", key)
+        return given
+
     @model_validator(mode="after")
     def _check(self) -> "Step":
         kinds = [name for name in Step.model_fields if name != "label"]
@@ -142,7 +152,7 @@ class Step(Model):
 
 class Program(Model):
     vrobot: Annotated[int, Quantity(least=1, most=FORMAT_VERSION, whole=True)] = setting("The format's version.")
-    steps: Annotated[tuple[Step, ...], Field(min_length=1)] = setting("What it does, in order.")
+    steps: tuple[Step, ...] = setting("What it does, in order.")
 
     @property
     def labels(self) -> dict[str, int]:
@@ -150,8 +160,8 @@ class Program(Model):
 
     @model_validator(mode="after")
     def _check(self) -> "Program":
-        if len(self.steps) > MOST_STEPS:
-            raise InvalidValueError(f"there are too many steps. The most is {MOST_STEPS:,}.", "steps")
+        if not 1 <= len(self.steps) <= MOST_STEPS:
+            raise InvalidValueError(f"a program has from 1 to {MOST_STEPS:,} steps, not {len(self.steps):,}.", "steps")
         labels = self.labels
         for index, step in enumerate(self.steps):
             if step.label and labels[step.label] != index:

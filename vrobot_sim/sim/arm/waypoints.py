@@ -12,6 +12,7 @@ from vrobot_sim.sim.arm.motions import Path, joint_path, tool_path
 from vrobot_sim.sim.arm.program import MoveJ, MoveL, Waypoint
 
 _IN_MILLIMETRES = "A bare number is millimetres: for metres write the unit, as in 0.4 m."
+_SURELY_MEANT_AS_METRES = 0.005
 
 
 def plan(build: Build, start: Joints, move: MoveJ | MoveL, registers: Mapping[int, int]) -> Path:
@@ -58,4 +59,12 @@ def _solve(build: Build, flange: Frame, near: Joints) -> Joints:
 
 def _out_of_reach(position: Vector) -> CommandError:
     place = ", ".join(f"{part * 1000:.6g}" for part in position)
-    return CommandError(f"the arm cannot reach ({place}) mm with that rotation. {_IN_MILLIMETRES}")
+    hint = f" {_IN_MILLIMETRES}" if math.hypot(*position) < _SURELY_MEANT_AS_METRES else ""
+    return CommandError(f"the arm cannot reach ({place}) mm with that rotation.{hint}")
+
+
+def looks_like_radians(waypoint: Waypoint) -> bool:
+    """Return whether its angles are all of a few degrees, and one is near a quarter or half turn in radians."""
+    degrees = [abs(math.degrees(angle)) for angle in waypoint.joints or waypoint.rotation or ()]
+    is_telling = any(abs(each - turn) < 0.01 for each in degrees for turn in (math.pi / 2, math.pi))
+    return is_telling and max(degrees) <= math.tau

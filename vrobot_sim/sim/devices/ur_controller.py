@@ -141,13 +141,13 @@ class UrController(Device[UrControllerSpec]):
         self._context.timers.set(self._after_step, self._context.clock.steps + 1)
 
     def _watch(self) -> None:
-        """A collision is an event, however short. Someone who stays in the zone stops the arm again if it plays."""
+        """A collision is an event, however short. A cause that lasts stops the arm again if it plays."""
         button, door = self._switches
         presses, is_pressed = (button.presses, button.read()) if button else (0, False)
         is_entered = self._is_entered()
         is_new = presses > self._presses or is_pressed > self._was_pressed or is_entered > self._was_entered
         self._presses, self._was_pressed, self._was_entered = presses, is_pressed, is_entered
-        if is_new or (is_entered and self.controller.program_state == "PLAYING"):
+        if is_new or ((is_entered or is_pressed) and self.controller.program_state == "PLAYING"):
             self.controller.collide()
         self.controller.see_door(door is not None and door.read())
 

@@ -13,7 +13,7 @@ import { Conversation } from "./Conversation";
 import { CyclePlot } from "./CyclePlot";
 import { Drawings } from "./Drawings";
 import { Readings } from "./Readings";
-import { report } from "./report";
+import { report, tellWarnings } from "./report";
 
 function Pill({ label, text, tone }: { label: string; text?: string; tone: string }) {
   return (
@@ -59,6 +59,7 @@ export function Cell() {
   const remote = useComputed(() => report.value?.remote).value;
   useEffect(() => {
     wish.value = { robot: null, beams: false, panel: false, cell: true };
+    return tellWarnings();
   }, []);
   return (
     <div class="app arm-cell">
@@ -66,7 +67,7 @@ export function Cell() {
         <Brand />
         <Status />
         <span class="spacer" />
-        {remote ? <span class="quiet">Connected to {remote}</span> : <Time />}
+        {remote ? <span class="quiet">The robot at {remote}</span> : <Time />}
         {!remote && (
           <a class="button" href={address("window")} data-tip="Open the ordinary window, with ports and the designer.">
             Window

@@ -17,11 +17,13 @@ function Send({ label, line, tip, isNext }: { label: string; line: string; tip: 
 
 /** The step that gets the cell going from where it is. Its button stands out. */
 function nextStep(): string {
-  const { robot_mode: mode, safety, program, program_state: playing } = report.value ?? {};
+  const { robot_mode: mode, safety, program, program_state: playing, conversation = [] } = report.value ?? {};
   if (safety !== "NORMAL") return safety === "PROTECTIVE_STOP" ? "unlock" : "";
-  if (mode !== "RUNNING") return mode === "POWER_OFF" ? "power" : "brakes";
+  if (mode === "POWER_OFF") return "power";
+  const sinceOff = conversation.slice(conversation.findLastIndex(({ reply }) => reply.endsWith("POWER_OFF")) + 1);
+  if (mode !== "RUNNING" && !sinceOff.some(({ reply }) => reply === "Brake releasing")) return "brakes";
   if (!program) return "load";
-  return playing === "PLAYING" ? "" : "play";
+  return playing === "PLAYING" || mode !== "RUNNING" ? "" : "play";
 }
 
 function Robot() {
@@ -130,7 +132,7 @@ function Handshake() {
 async function walkIn() {
   const { x = 0, y = 0 } = geometry.value?.base ?? {};
   const zone = arm.value?.safety_zone ?? 0;
-  const [outside, inside] = [zone + AWAY, zone].map((distance) => [1000 * (x - distance), 1000 * y]);
+  const [outside, inside] = [zone + AWAY, zone - 0.1].map((distance) => [1000 * x, 1000 * (y + distance)]);
   if (scene.value?.movers.some(({ name }) => name === VISITOR)) await command("remove_actor", { name: VISITOR });
   const design = { name: VISITOR, type: "person", repeat: "once", waypoints: [outside, inside, outside] };
   command("add_actor", { design: JSON.stringify(design) });

@@ -63,7 +63,7 @@ export function Drawings() {
   const zone = report.value?.remote ? 0 : arm.value?.safety_zone;
   return (
     <div class="drawings">
-      <Drawing label="Plan" note="+Y right, +X down" box="-850 -330 1700 1000" project={fromAbove}>
+      <Drawing label="Plan" note="+Y right, +X down" box="-850 -330 2000 1000" project={fromAbove}>
         {base && zone ? <circle class="zone" cx={mm(base.y)} cy={mm(base.x)} r={mm(zone)} /> : null}
         {things().map(({ name, shape, at: [x = 0, y = 0, , yaw = 0] }) => {
           const [length = 0, width = 0] = shape.size.map(mm);
@@ -78,7 +78,7 @@ export function Drawings() {
           );
         })}
       </Drawing>
-      <Drawing label="Side" note="+Y right, +Z up" box="-850 -920 1700 1000" project={fromTheFront}>
+      <Drawing label="Side" note="+Y right, +Z up" box="-850 -920 2000 1000" project={fromTheFront}>
         {things().map(({ name, shape, at: [, y = 0, z = 0, yaw = 0] }) => {
           const [length = 0, depth = 0, height = 0] = shape.size.map(mm);
           const turned = Math.abs(length * Math.sin(yaw)) + Math.abs(depth * Math.cos(yaw));
@@ -88,7 +88,7 @@ export function Drawings() {
         })}
         <path class="floor" d="M-5000 0H5000" />
         <path class="zone" d={`M-5000 ${-LOWEST_TOOL}H5000`} />
-        <text x="840" y={-LOWEST_TOOL - 18}>
+        <text x="1140" y={-LOWEST_TOOL - 18}>
           {LOWEST_TOOL} mm
         </text>
       </Drawing>

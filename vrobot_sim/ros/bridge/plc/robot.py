@@ -65,8 +65,11 @@ class RemoteRobot:
         return self._hearing.readings()
 
     def drive(self, forward: float, sideways: float, turn: float) -> None:
-        self._velocity = Velocity(forward, turn, sideways)
-        self._link.on_executor(self._steer)
+        def take() -> None:
+            self._velocity = Velocity(forward, turn, sideways)
+            self._steer()
+
+        self._link.on_executor(take)
 
     def write_port(self, signal: Signal, board: int, port: str, value: int) -> None:
         publisher = self._publishers.get(signal) or self._link.on_executor(lambda: self._publisher(signal))
