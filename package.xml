@@ -43,6 +43,7 @@
   <exec_depend>python3-rosbags-pip</exec_depend>
   <exec_depend>python3-ruamel.yaml</exec_depend>
   <exec_depend>python3-transforms3d</exec_depend>
+  <exec_depend>python3-serial</exec_depend>
   <exec_depend>python3-trimesh-pip</exec_depend>
   <exec_depend>python3-typer</exec_depend>
   <exec_depend>python3-yaml</exec_depend>

@@ -36,6 +36,8 @@ TEST = [
     "pexpect",
     "playwright",
     "psutil",
+    "pyfirmata2",
+    "pymata4",  # for its licence, only ever in tests
     "pyModbusTCP",
     "pytest>=7",
     "pytest-timeout",
@@ -100,7 +102,12 @@ setup(
     license="Apache-2.0",
     python_requires=">=3.10",
     packages=find_packages(str(ROOT), include=[NAME, f"{NAME}.*"]),
-    package_data={NAME: ["py.typed"], f"{NAME}.ros.runtime": ["*.cmake", "*.xml"], f"{NAME}.server": ["bundle/*"]},
+    package_data={
+        NAME: ["py.typed"],
+        f"{NAME}.controllers": ["python/controller/*.py", "c/*.c", "c/webots/*.h"],
+        f"{NAME}.ros.runtime": ["*.cmake", "*.xml"],
+        f"{NAME}.server": ["bundle/*"],
+    },
     cmdclass={"build_py": BuildWithPage, "develop": DevelopWithPage},
     data_files=[
         ("share/ament_index/resource_index/packages", [f"resource/{NAME}"]),
@@ -122,6 +129,7 @@ setup(
         "pycollada>=0.8",
         "pydantic>=2.11.7,<3",
         "pymodbus>=3.6,<4",
+        "pyserial>=3.4",
         "rich>=13",
         "rosbags>=0.10",
         "ruamel.yaml>=0.17.21",

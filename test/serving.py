@@ -11,6 +11,9 @@ from urllib.parse import urlencode, urlsplit
 
 from vrobot_sim.cell.beside import beside
 from vrobot_sim.cell.settings import EndpointSettings
+from vrobot_sim.controllers.gate import controlling
+from vrobot_sim.links.linking import linking
+from vrobot_sim.links.settings import LinkSettings
 from vrobot_sim.regression.recording import recording
 from vrobot_sim.server.page import open_page
 from vrobot_sim.server.settings import WebSettings
@@ -73,7 +76,7 @@ class Api:
 
 
 @contextmanager
-def served(robot="rover", world=None, host=None, port=0, with_cell=False, **settings):
+def served(robot="rover", world=None, host=None, port=0, with_cell=False, links=None, **settings):
     """Run a simulation on a thread of this process."""
     settings = RunSettings.parse(robot=robot, world=world, **settings)
     with ExitStack() as stack:
@@ -81,7 +84,9 @@ def served(robot="rover", world=None, host=None, port=0, with_cell=False, **sett
         runner = Runner(load_simulation(settings), settings.speed, settings.paused)
         stack.enter_context(recording(runner, settings))
         cell = stack.enter_context(beside(runner, EndpointSettings())) if with_cell else None
-        stack.enter_context(page.serving(runner, settings, cell=cell))
+        linked = stack.enter_context(linking(runner, LinkSettings.parse(**links or {})))
+        stack.enter_context(page.serving(runner, settings, cell=cell, links=linked))
+        stack.enter_context(controlling(runner, settings))
         (thread := threading.Thread(target=runner.run)).start()
         stack.callback(thread.join)
         stack.callback(runner.stop)

@@ -125,7 +125,8 @@ def test_repeat_gives_way_to_whoever_reports_a_position(ros_env):
 
 
 def test_none_sends_scans_alone_from_the_lidars_that_are_named(ros_env):
-    with bridge(ros_env, position="none", lidars="[/elsewhere/laser]", port="off") as probe:
+    no_servers = dict.fromkeys(("port", "dashboard_port", "modbus_port", "rtde_port"), "off")
+    with bridge(ros_env, position="none", lidars="[/elsewhere/laser]", **no_servers) as probe:
         robot = Robot(probe, lidars=["scan", "elsewhere/laser"])
         scans, positions = collect(probe, "/navigation/scan", SCAN), collect(probe, "/navigation/position", POSITION)
         robot.until(lambda: len(scans) > 5)

@@ -32,7 +32,7 @@ LAUNCH = ("ros2", "launch", "vrobot_sim", "sim.launch.py")
 def test_each_file_takes_the_nodes_parameters_and_its_own(file, own, ros_env):
     shown = run(*LAUNCH[:-1], f"{file}.launch.py", "--show-args", env=ros_env)
     shared = {*RunSettings.names(), *EndpointSettings.names(), "web_port", "bridge", "rviz", "plc_robot"}
-    shared |= {"bridge_port", "bridge_position", "bridge_exclude"}
+    shared |= {"bridge_port", "bridge_position", "bridge_exclude", "firmata", "ezb", "twin", "udp"}
     assert set(re.findall(r"^ +'(\w+)':$", shown, re.MULTILINE)) == {*shared, *own}
 
 

@@ -23,6 +23,7 @@ if TYPE_CHECKING:
         RangeReading,
     )
     from vrobot_sim.sim.robot import Robot
+    from vrobot_sim.sim.signals.handle import Recorder, Signals
     from vrobot_sim.sim.simulation import Simulation
     from vrobot_sim.sim.world import Actor, Obstacle, Piece, World
 
@@ -44,8 +45,10 @@ __all__ = [
     "Piece",
     "Pose",
     "RangeReading",
+    "Recorder",
     "Robot",
     "RosError",
+    "Signals",
     "Simulation",
     "UnknownNameError",
     "VrobotError",
@@ -54,7 +57,7 @@ __all__ = [
 
 # These are imported on first use, so that commands which do not simulate start without numba.
 _MODULES = {"Board": "board", "JointStates": "joints", "Pose": "body", "Robot": "robot", "Simulation": "simulation"}
-_MODULES |= {"Arm": "arm.handle", "ArmState": "arm.state"}
+_MODULES |= {"Arm": "arm.handle", "ArmState": "arm.state", "Recorder": "signals.handle", "Signals": "signals.handle"}
 _MODULES |= dict.fromkeys(("Actor", "Obstacle", "Piece", "World"), "world")
 _MODULES |= {name: "results" for name in __all__ if name.endswith("Reading")}
 

@@ -6,6 +6,7 @@ from benchmarks.cases.bags import bags
 from benchmarks.cases.building import building
 from benchmarks.cases.camera import camera
 from benchmarks.cases.cell import cell
+from benchmarks.cases.controller import controller
 from benchmarks.cases.fleet import fleet
 from benchmarks.cases.large import large
 from benchmarks.cases.lidar import lidar
@@ -15,5 +16,5 @@ from benchmarks.cases.startup import startup
 from benchmarks.measuring import Row
 
 CASES: dict[str, Callable[[int], Iterator[Row]]] = {
-    case.__name__: case for case in (lidar, fleet, camera, large, mesh, building, startup, bags, page, cell)
+    case.__name__: case for case in (lidar, fleet, camera, large, mesh, building, startup, bags, page, cell, controller)
 }

@@ -9,6 +9,7 @@ from vrobot_sim.cli.call import EPILOG, call
 from vrobot_sim.cli.cell import cell
 from vrobot_sim.cli.check import check
 from vrobot_sim.cli.compare import compare
+from vrobot_sim.cli.controller import controller
 from vrobot_sim.cli.convert import convert
 from vrobot_sim.cli.doctor import doctor
 from vrobot_sim.cli.execute import execute
@@ -32,7 +33,8 @@ for command in (run, cell, check, convert, teleop, topics, snapshot, doctor, tes
     app.command()(command)
 # Negative numbers look like unknown options.
 app.command(epilog=EPILOG, context_settings={"ignore_unknown_options": True})(call)
-app.command("exec", context_settings={"allow_interspersed_args": False, "ignore_unknown_options": True})(execute)
+for name, runs_another in (("controller", controller), ("exec", execute)):
+    app.command(name, context_settings={"allow_interspersed_args": False, "ignore_unknown_options": True})(runs_another)
 
 
 def _show_version(wanted: bool) -> None:

@@ -3,7 +3,8 @@
 import os
 import signal
 import sys
-from typing import Annotated
+from collections.abc import Mapping, Sequence
+from typing import Annotated, NoReturn
 
 import typer
 
@@ -15,7 +16,10 @@ def execute(
     command: Annotated[list[str], typer.Argument(metavar="COMMAND...", help="The program and its arguments.")],
 ) -> None:
     """Run any command with the ROS 2 runtime that vrobot uses, vrobot_msgs and tf2_msgs included."""
-    environment = ros_environment()
+    become(command, ros_environment())
+
+
+def become(command: Sequence[str], environment: Mapping[str, str]) -> NoReturn:
     program = sys.executable if command[0] in ("python", "python3") else command[0]
     sys.stdout.flush()
     for ignored_by_python in (signal.SIGPIPE, signal.SIGXFSZ):

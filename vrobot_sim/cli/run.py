@@ -9,6 +9,7 @@ import typer
 from typer import Argument, Option
 
 from vrobot_sim.cli.urdf_flags import PackagePaths, XacroArgs
+from vrobot_sim.links.settings import LinkSettings
 from vrobot_sim.ros.bridge.settings import DEFAULT_PORT, BridgeSettings
 from vrobot_sim.ros.runtime import activate
 from vrobot_sim.server.settings import DEFAULT_PORT as DEFAULT_WEB_PORT
@@ -42,6 +43,18 @@ def run(
     cmd_vel_timeout: Annotated[
         str | None, option("S", "Stop a robot that gets no cmd_vel for this long; 0 never does. Default: 0.5.")
     ] = None,
+    controller: Annotated[
+        str | None, option("FILE|extern", "A Webots controller for the first robot. extern waits for one.")
+    ] = None,
+    controller_args: Annotated[str | None, option("WORDS", "Its arguments, in one pair of quotes.")] = None,
+    firmata: Annotated[
+        list[str] | None, option("[BOARD=]PORT|pty", "Be an Arduino with StandardFirmata, over TCP or a terminal.")
+    ] = None,
+    ezb: Annotated[list[str] | None, option("[BOARD=]PORT", "Be an EZ-B v4.")] = None,
+    twin: Annotated[
+        list[str] | None, option("[BOARD=]ADDRESS", "Link a real board: ezb:HOST[:PORT] or firmata:/dev/DEVICE.")
+    ] = None,
+    udp: Annotated[list[str] | None, option("FILE", "Exchange signals as this file describes. Repeatable.")] = None,
     xacro_args: XacroArgs = None,
     package_paths: PackagePaths = None,
     record: Annotated[str | None, option("DIR", "Record a bag in this new folder.")] = None,
@@ -77,6 +90,8 @@ def run(
     if not no_ros:
         activate()
     from vrobot_sim.cli.status import announce, show_log, status_line
+    from vrobot_sim.controllers.gate import controlling
+    from vrobot_sim.links.status import Links
     from vrobot_sim.server.page import open_page
     from vrobot_sim.sim.settings import RunSettings
     from vrobot_sim.sim.startup import prepare_runner
@@ -91,6 +106,8 @@ def run(
         duration=duration,
         state_rate=state_rate,
         cmd_vel_timeout=cmd_vel_timeout,
+        controller=controller,
+        controller_args=controller_args,
         xacro_args=xacro_args,
         package_paths=package_paths,
         record=record,
@@ -102,6 +119,7 @@ def run(
     )
     ports = {"port": bridge_port, "dashboard_port": dashboard_port, "modbus_port": modbus_port, "rtde_port": rtde_port}
     bridge = BridgeSettings.parse(host=host, position=bridge_position, exclude=bridge_exclude, **ports)
+    link_settings = LinkSettings.parse(host, firmata, ezb, twin, udp)
     web = WebSettings.parse(host, "off" if no_web else web_port)
     bridge_servers = navigator = None
     show_log()
@@ -118,17 +136,25 @@ def run(
             from vrobot_sim.regression.recording import recording
 
             stack.enter_context(recording(runner, settings))
+        links = Links()
+        if link_settings:
+            from vrobot_sim.links.linking import linking
+
+            links = stack.enter_context(linking(runner, link_settings))
         if not no_ros:
             stack.enter_context(on_graph(node, runner, settings))
             if not no_bridge:
                 from vrobot_sim.ros.bridge.beside import beside
 
-                bridge_servers = stack.enter_context(beside(node, runner, bridge, settings.cmd_vel_timeout))
+                bridge_servers = stack.enter_context(beside(node, runner, bridge, settings.cmd_vel_timeout)).servers
         if page:
-            stack.enter_context(page.serving(runner, settings, navigator))
+            stack.enter_context(page.serving(runner, settings, navigator, links=links))
         runner.stop_on_signals()
+        controllers = stack.enter_context(controlling(runner, settings))
         announce(runner, not no_ros, shell_path, bridge_servers, page.address if page else None)
         with status_line(runner):
             runner.run(settings.duration)
     if settings.record:
         print(f"Recorded {settings.record}. To run it again: {shlex.join(['vrobot', 'replay', str(settings.record)])}")
+    if controllers.exit_status:
+        raise typer.Exit(controllers.exit_status)

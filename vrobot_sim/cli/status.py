@@ -107,9 +107,10 @@ def _point_to_page(address: str | None) -> None:
 def _describe(runner: Runner, more: Callable[[], str] | None) -> str:
     progress = runner.progress
     factor = "" if progress.real_time_factor is None else f", real-time factor {progress.real_time_factor:,.2f}"
-    return f"Simulated time {progress.time:,.1f} s{', paused' if progress.paused else factor}" + (
-        f"; {more()}" if more else ""
+    state = (
+        f", waiting for {progress.waiting_for}" if progress.waiting_for else ", paused" if progress.paused else factor
     )
+    return f"Simulated time {progress.time:,.1f} s{state}" + (f"; {more()}" if more else "")
 
 
 @contextmanager

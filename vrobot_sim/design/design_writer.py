@@ -12,6 +12,7 @@ from ruamel.yaml.nodes import ScalarNode
 from ruamel.yaml.representer import RoundTripRepresenter
 
 from vrobot_sim.design.assemblies import Assembly, AssemblyFile
+from vrobot_sim.design.controller import ControllerSpec
 from vrobot_sim.design.device import DeviceSpecs
 from vrobot_sim.design.files import FORMAT_VERSION, Design, read_design
 from vrobot_sim.design.mesh_data import MeshData
@@ -43,6 +44,8 @@ class DesignCopy:
         for section in ("robot", "assembly"):
             if (spec := getattr(design, section)) is not None:
                 self.content[section] = self._move_tree(content[section], spec, design.path)
+        if design.robot and design.robot.controller and not embed:
+            self._move_controller(self.content["robot"], design.robot.controller, design.path)
         if design.world is not None:
             self.content["world"] = self._move_world(content["world"], design.world, design.path)
 
@@ -69,6 +72,11 @@ class DesignCopy:
             else:
                 written["use"] = self._way_to(path_from(file, use.use.path))
         return content
+
+    def _move_controller(self, content: Any, spec: ControllerSpec, file: Path | None) -> None:
+        if (path := path_from(file, spec.program)).exists():
+            written = content["controller"] if isinstance(content["controller"], dict) else {}
+            content["controller"] = written | {"program": self._way_to(path)}
 
     def _move_world(self, content: Any, world: WorldSpec, file: Path | None) -> Any:
         for obstacle in _pairs(content, "obstacles", world.obstacles):
@@ -131,6 +139,8 @@ _LEADING_KEYS = frozenset(
         "map",
         "robots",
         "file",
+        "controller",
+        "program",
     }
 )
 

@@ -34,10 +34,10 @@ def read_text(path: Path) -> str:
         raise FileError(Mistake(f"the file cannot be read: {reason.lower()}.", str(path))) from None
     if len(content) > _MOST_BYTES:
         raise FileError(Mistake(f"the file is too large. The most is {_MOST_BYTES // 2**20} MB.", str(path)))
-    return _decode(content, str(path))
+    return decode(content, str(path))
 
 
-def _decode(content: bytes, label: str) -> str:
+def decode(content: bytes, label: str) -> str:
     not_text = FileError(Mistake("this is not a text file. Save it as plain text, in UTF-8.", label))
     for encoding in _likely_encodings(content):
         try:

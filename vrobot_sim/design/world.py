@@ -2,6 +2,8 @@
 
 from pydantic import ValidationInfo, field_validator, model_validator
 
+from vrobot_sim.design.connections import ConnectionSpec
+from vrobot_sim.design.lighting import Lighting
 from vrobot_sim.design.maps import MapFile
 from vrobot_sim.design.model import InvalidValueError, Model, setting
 from vrobot_sim.design.movers import ActorSpec, PieceSpec
@@ -45,7 +47,7 @@ class RobotEntry(Model):
 class WorldSpec(Model):
     """A world."""
 
-    rate: Rate = setting("Simulation steps a second.", 100)
+    rate: Rate = setting("Simulation steps a second. Where a controller program runs, the default is 125.", 100)
     map: MapFile | None = setting("A Nav2 map's YAML file, from this file. Its occupied cells are walls.", None)
     floor: Floor = setting("The floor and its walls.", {})
     start: Start = setting("Where the robot starts.", {})
@@ -53,6 +55,8 @@ class WorldSpec(Model):
     pieces: tuple[PieceSpec, ...] = setting("Small loose things, which robots push and carry.", [])
     actors: tuple[ActorSpec, ...] = setting("People and carts that follow waypoints.", [])
     robots: tuple[RobotEntry, ...] = setting("The robots, if there are several.", [])
+    lighting: Lighting = setting("The background and the lights.", {})
+    connections: tuple[ConnectionSpec, ...] = setting("Connections between the signals of any robots.", [])
 
     @property
     def occupancy(self) -> Occupancy | None:

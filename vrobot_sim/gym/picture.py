@@ -28,7 +28,8 @@ _DISC_THICKNESS = 0.004
 
 def draw(agents: Sequence[Agent], goals: Sequence[Goal]) -> Colors:
     """The camera is one more body, in a copy of the scene."""
-    scene = agents[0].rig.context.stage.scene
+    stage = agents[0].rig.context.stage
+    scene, light = stage.scene, stage.scenery.light
     eye, frame = new_record(records.NOTHING, 0), np.zeros(1, records.FRAME)
     eye["first_frame"], eye["frame_count"], eye["placed"] = len(scene.frames), 1, True
     frame["pose"] = _viewpoint(agents)[:3]
@@ -39,7 +40,9 @@ def draw(agents: Sequence[Agent], goals: Sequence[Goal]) -> Colors:
     )
     colors, no_depths = np.empty((_HEIGHT, _WIDTH, 3), np.uint8), np.empty((0, _WIDTH), np.float32)
     canvas, sightings = new_canvas(_WIDTH, True), new_sightings(len(scene.solids))
-    draw_picture(scene, len(scene.bodies) - 1, 0, _LENS, canvas, sightings, colors.reshape(_HEIGHT, -1), no_depths)
+    draw_picture(
+        scene, len(scene.bodies) - 1, 0, _LENS, light, canvas, sightings, colors.reshape(_HEIGHT, -1), no_depths
+    )
     return colors
 
 

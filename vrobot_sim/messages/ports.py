@@ -25,7 +25,7 @@ def _board_state(board: Board) -> Message:
 
 
 def _port_state(port: Port) -> Message:
-    signal, is_answered = port.signal, bool(port.answers)
+    signal, is_answered = port.signal, bool(port.answers or port.real)
     return message_class("vrobot_msgs/msg/PortState")(
         name=port.name,
         wired=port.connections > 0,

@@ -30,6 +30,8 @@ _SIMULATOR = {
     "duration": "Stop after this many simulated seconds. Default: never.",
     "state_rate": "The rate of clock, tf, odometry and joints, in hertz. Default: 50.",
     "cmd_vel_timeout": "Stop a robot that gets no cmd_vel for this many seconds; 0 never does. Default: 0.5.",
+    "controller": "A Webots controller program for the first robot, or extern.",
+    "controller_args": "Its arguments.",
     "xacro_args": "The arguments of a xacro file, as in 'lidar:=true prefix:=a_'.",
     "package_paths": "Folders in which to look for a URDF's packages, with ':' between them.",
     "record": "Record a bag in this new folder.",
@@ -38,6 +40,12 @@ _SIMULATOR = {
     "record_images": "Record the cameras' pictures too: true or false. Default: false.",
     "record_compression": "How the bag is stored: zstd or none. Default: zstd.",
     "record_split": "Start a new file after each 500MB, say, or 60s. Default: never.",
+}
+_LINKS = {
+    "firmata": "Be an Arduino with StandardFirmata: a TCP port, or pty. For other boards, as in 3030,1=3031.",
+    "ezb": "Be an EZ-B v4, on this TCP port.",
+    "twin": "Link a real board: ezb:HOST[:PORT] or firmata:/dev/DEVICE.",
+    "udp": "Files that describe UDP connections, with commas between them.",
 }
 _HOST = {"host": "The address on which servers listen. Default: 127.0.0.1."}
 _BRIDGE = {
@@ -65,7 +73,7 @@ Actions = list[Any]
 
 def arguments(**further: str) -> Actions:
     """Declare the arguments that every launch file has, and further ones. One that is left empty keeps its default."""
-    described = _SIMULATOR | _PAGE | _BRIDGE | _SWITCHES | further
+    described = _SIMULATOR | _LINKS | _PAGE | _BRIDGE | _SWITCHES | further
     declared = [DeclareLaunchArgument(name, default_value="", description=text) for name, text in described.items()]
     return [*declared, OpaqueFunction(function=_point_out_misspellings, args=[list(described)])]
 
@@ -124,7 +132,7 @@ def _switch(given: Mapping[str, str], name: str, default: bool) -> bool:
 
 
 def _simulator(given: Mapping[str, str], **further: str) -> Actions:
-    parameters = {name: given[name] for name in _SIMULATOR | _PAGE} | further
+    parameters = {name: given[name] for name in _SIMULATOR | _LINKS | _PAGE} | further
     nodes = [_node("vrobot_sim", "sim_node", ros_arguments=_as_text(parameters))]
     if _switch(given, "bridge", default=True):
         texts = _as_text({name.removeprefix("bridge_"): given[name] for name in _BRIDGE})

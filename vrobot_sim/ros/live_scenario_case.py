@@ -113,8 +113,9 @@ def _with_program(
     with ExitStack() as stack:
         stack.enter_context(on_graph(node, runner, settings))
         if program.bridge:
-            bridge = beside(node, runner, BridgeSettings.parse(port=0), settings.cmd_vel_timeout)
-            environment["VROBOT_BRIDGE"] = str(stack.enter_context(bridge))
+            ports = BridgeSettings.parse(port=0, dashboard_port="off", modbus_port="off", rtde_port="off")
+            bridge = stack.enter_context(beside(node, runner, ports, settings.cmd_vel_timeout))
+            environment["VROBOT_BRIDGE"] = str(bridge.address)
         stack.callback((folder / GROUP).unlink, missing_ok=True)
         try:
             readiness = Readiness(node, program.ready, {node.get_name(), *([BRIDGE_NAME] if program.bridge else [])})

@@ -12,10 +12,13 @@ if TYPE_CHECKING:
     from vrobot_sim.sim.runner import Runner
 
 
-def _run() -> None:
+def _run() -> int:
     activate()
     from rcl_interfaces.msg import ParameterDescriptor
 
+    from vrobot_sim.controllers.gate import controlling
+    from vrobot_sim.links.linking import linking
+    from vrobot_sim.links.settings import LinkSettings
     from vrobot_sim.ros.graph import on_graph, open_sim_node
     from vrobot_sim.ros.page_navigation import PageNavigator
     from vrobot_sim.ros.spinning import log_through
@@ -36,22 +39,28 @@ def _run() -> None:
             **{name: parameter(name, getattr(RunSettings, name)) for name in RunSettings.names()}
         )
         cell_settings = {name: parameter(name) for name in ("cell", "feed_period", "programs")}
+        link_settings = LinkSettings.parse(
+            host := parameter("host"), *map(parameter, ("firmata", "ezb", "twin", "udp"))
+        )
         with ExitStack() as stack:
-            page = stack.enter_context(open_page(WebSettings.parse(parameter("host"), parameter("web_port"))))
+            page = stack.enter_context(open_page(WebSettings.parse(host, parameter("web_port"))))
             runner = prepare_runner(settings)
             navigator = PageNavigator(node) if page else None
             if settings.record:
                 from vrobot_sim.regression.recording import recording
 
                 stack.enter_context(recording(runner, settings))
+            links = stack.enter_context(linking(runner, link_settings))
             stack.enter_context(on_graph(node, runner, settings))
             cell = _cell(stack, runner, **cell_settings)
             if page:
-                stack.enter_context(page.serving(runner, settings, navigator, cell))
+                stack.enter_context(page.serving(runner, settings, navigator, cell, links))
                 logger.info("Watch, drive and design it at %s", page.address)
             runner.stop_on_signals()
+            controllers = stack.enter_context(controlling(runner, settings))
             logger.info("Simulating %s.", ", ".join(runner.simulation.robots))
             runner.run(settings.duration)
+    return controllers.exit_status
 
 
 def _cell(stack: ExitStack, runner: "Runner", cell: object, feed_period: object, programs: object) -> "Cell | None":
@@ -69,7 +78,7 @@ def _cell(stack: ExitStack, runner: "Runner", cell: object, feed_period: object,
 
 def main() -> None:
     with as_program():
-        _run()
+        sys.exit(_run())
 
 
 if __name__ == "__main__":

@@ -11,7 +11,7 @@ from aiohttp import web
 from aiohttp.http_exceptions import HttpProcessingError
 
 from vrobot_sim.errors import VrobotError
-from vrobot_sim.server import cameras, cell
+from vrobot_sim.server import cameras, cell, recordings
 from vrobot_sim.server.calls import check_arguments, list_calls, perform
 from vrobot_sim.server.designer import routes as designer
 from vrobot_sim.server.guard import Guard
@@ -19,6 +19,7 @@ from vrobot_sim.server.live import Live
 from vrobot_sim.server.page import BUNDLE, NO_BUNDLE, Run
 from vrobot_sim.server.replies import MOST_JSON_BYTES, RefusalError, read_json, refusal, reply
 from vrobot_sim.server.session import Session
+from vrobot_sim.server.signals import describe_signals
 from vrobot_sim.server.state import Wish
 
 _Handler = Callable[[Live, web.Request], Awaitable[web.StreamResponse]]
@@ -49,6 +50,10 @@ async def _state(live: Live, request: web.Request) -> web.Response:
     name = None if robot is None else await live.call(lambda: live.simulation.robots[robot].name)
     _, state = await live.frame(Wish(name))
     return reply(state)
+
+
+async def _signals(live: Live, request: web.Request) -> web.Response:
+    return reply(await live.watch(partial(describe_signals, live.run, request.query.get("matching", ""))))
 
 
 async def _geometry(live: Live, request: web.Request) -> web.Response:
@@ -85,6 +90,9 @@ ROUTES: Mapping[tuple[str, str], _Handler] = {
     ("POST", "/api/calls/{name}"): _call,
     ("GET", "/api/cell"): cell.report,
     ("POST", "/api/cell"): cell.order,
+    ("GET", "/api/signals"): _signals,
+    ("GET", "/api/signals.csv"): recordings.download,
+    ("POST", "/api/signals.csv"): recordings.upload,
     ("GET", "/api/ws"): _socket,
     ("GET", "/api/camera.jpg"): cameras.still,
     ("GET", "/api/camera.mjpeg"): cameras.stream,

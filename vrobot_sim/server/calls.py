@@ -45,6 +45,8 @@ def _entry(call: Call) -> _Entry:
 
 
 _SPEEDS = dict.fromkeys(("forward", "sideways", "turn"), (float, 0.0))
+_ENDS = dict.fromkeys(("output", "input"), (str, ...))
+_Signal = bool | float | list[float]
 _ENTRIES = {name: _entry(call) for name, call in CALLS.items()} | {
     "servo": _Entry(
         "Write to a servo port, as /servo does.",
@@ -60,6 +62,18 @@ _ENTRIES = {name: _entry(call) for name, call in CALLS.items()} | {
         "Send joints to positions or velocities, in metres and radians.",
         _ROBOT | {"names": (list[str], ...), "positions": (list[float], []), "velocities": (list[float], [])},
     ),
+    "connect": _Entry(
+        "Connect an output to an input, each as object.signal.",
+        _ENDS | dict.fromkeys(("gain", "offset", "min", "max"), (float, None)),
+    ),
+    "disconnect": _Entry("End a connection.", _ENDS),
+    "get_signal": _Entry("Read an output.", {"output": (str, ...)}),
+    "set_signal": _Entry("Give an input a value once.", {"input": (str, ...), "value": (_Signal, ...)}),
+    "set_gamepad": _Entry(
+        "Give the gamepad's outputs. Those left out are silent.", {"values": (dict[str, _Signal], ...)}
+    ),
+    "operate_recorder": _Entry("Have the recorder record, play, loop or stop.", {"operation": (str, ...)}),
+    "remove_channel": _Entry("Remove a channel of the recorder.", {"name": (str, ...)}),
     "send_goal": _Entry(
         "Send Nav2 a goal in the world.", _ROBOT | {"x": (float, ...), "y": (float, ...), "yaw": (float, 0.0)}
     ),

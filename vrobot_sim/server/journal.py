@@ -16,7 +16,7 @@ from vrobot_sim.sim.commands import Command
 
 _LINES_KEPT = 200
 _PORT_COMMANDS = frozenset({"servo", "pwm", "digital"})
-_ROBOT_COMMANDS = frozenset({"cmd_vel", "joint_commands"})
+_ROBOT_COMMANDS = frozenset({"cmd_vel", "joint_commands", "set_motors"})
 
 
 class Log(logging.Handler):

@@ -10,6 +10,7 @@ from pathlib import Path
 from urllib.parse import urlencode
 
 from vrobot_sim.cell.report import Cell
+from vrobot_sim.links.status import Links
 from vrobot_sim.server.journal import Drivers, Log, keeping_log
 from vrobot_sim.server.navigation import Navigator
 from vrobot_sim.server.settings import WebSettings
@@ -36,6 +37,7 @@ class Run:
     navigator: Navigator | None
     """None without ROS."""
     cell: Cell | None
+    links: Links
 
 
 class Page:
@@ -54,10 +56,15 @@ class Page:
 
     @contextmanager
     def serving(
-        self, runner: Runner, settings: RunSettings, navigator: Navigator | None = None, cell: Cell | None = None
+        self,
+        runner: Runner,
+        settings: RunSettings,
+        navigator: Navigator | None = None,
+        cell: Cell | None = None,
+        links: Links | None = None,
     ) -> Iterator[None]:
         """With a cell, `address` shows the cell's page, and the window is at /window."""
-        run = Run(runner, settings, self._log, Drivers(), navigator, cell)
+        run = Run(runner, settings, self._log, Drivers(), navigator, cell, links or Links())
         runner.witnesses.append(run.drivers.witness)
         if not (BUNDLE / "index.html").exists():
             logger.warning(NO_BUNDLE)

@@ -6,6 +6,7 @@ All is in metres, radians and seconds, unless it says otherwise. A rotation is r
 from typing import Any, Literal, TypedDict
 
 from vrobot_sim.cell.report import CellReport
+from vrobot_sim.links.status import UdpLine
 
 Vector = tuple[float, float, float]
 Keys = list[str | int]
@@ -89,8 +90,16 @@ class Fixture(TypedDict):
     shape: Shape
 
 
+class Lighting(TypedDict):
+    background: str | None
+    ambient: float
+    lights: list[tuple[Vector, float]] | None
+    """The way to each, and its strength. None if the world has left its lights to us."""
+
+
 class Scenery(TypedDict):
     id: str
+    lighting: Lighting
     floor: Floor
     fixtures: list[Fixture]
 
@@ -143,6 +152,10 @@ class RobotState(TypedDict):
     beams: list[Beam]
     lit: list[tuple[int, float]]
     """Each LED that glows and each button that is pressed, with its level up to 1."""
+    glows: list[tuple[int, str]]
+    """The colour of each LED that glows."""
+    vectors: list[tuple[int, Vector, str]]
+    """Each vector line, along the world's axes, and its colour."""
 
 
 class BoardLine(TypedDict):
@@ -151,6 +164,68 @@ class BoardLine(TypedDict):
     driver: str
     """Who last wrote to it. It is empty if nobody has."""
     active: bool
+    servers: list[str]
+    """Its Firmata and EZ-B servers, in words."""
+    twin: str | None
+    """The address of its real board."""
+    link: Literal["alone", "linked", "missing"]
+    """`missing`: other boards of its robot have a server or a twin, and it has neither."""
+
+
+class Terminal(TypedDict):
+    name: str
+    kind: Literal["number", "boolean", "vector"]
+    unit: str
+
+
+class SignalObject(TypedDict):
+    name: str
+    outputs: list[Terminal]
+    inputs: list[Terminal]
+
+
+class Connection(TypedDict):
+    output: tuple[str, str]
+    """The object and its signal, as is the input."""
+    input: tuple[str, str]
+    gain: float
+    offset: float
+    min: float | None
+    max: float | None
+    value: float | bool | Vector | None
+    """What it last carried. None while its output is silent, or either end is away."""
+
+
+class Channel(TypedDict):
+    """Some of its samples, enough for a plot."""
+
+    name: str
+    kind: Literal["number", "boolean", "vector"]
+    times: list[float]
+    columns: list[list[float]]
+
+
+class Recorder(TypedDict):
+    state: Literal["stopped", "recording", "playing"]
+    time: float
+    length: float
+    channels: list[Channel]
+
+
+class Switch(TypedDict):
+    name: str
+    on: bool
+    is_lamp: bool
+
+
+class Signals(TypedDict):
+    """In millimetres and degrees."""
+
+    objects: list[SignalObject]
+    connections: list[Connection]
+    recorder: Recorder
+    switches: list[Switch]
+    udp: list[UdpLine]
 
 
 class Slider(TypedDict):
@@ -222,6 +297,12 @@ class State(TypedDict):
     """Nav2's plan for the chosen robot, or None if it has no Nav2."""
     cell: CellReport | None
     """None unless it was asked for, and there is a cell controller."""
+    signals: Signals | None
+    """None unless they were asked for."""
+    reads_gamepad: bool
+    """Whether anything is connected to the gamepad."""
+    waiting_for: str | None
+    """The controller that keeps time standing."""
     log: list[LogLine]
 
 

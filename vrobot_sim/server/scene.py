@@ -72,7 +72,17 @@ def describe_scene(cast: Cast, geometry: Geometry, ros: bool) -> protocol.Scene:
 def describe_scenery(scenery: Scenery, geometry: Geometry) -> protocol.Scenery:
     floor = protocol.Floor(size=scenery.floor.size, pose=scenery.floor.pose, grid=scenery.floor.grid)
     fixtures = [_fixture(fixture, geometry) for fixture in scenery.fixtures]
-    return protocol.Scenery(id=_digest(floor, fixtures), floor=floor, fixtures=fixtures)
+    spec = scenery.lighting
+    lighting = protocol.Lighting(
+        background=spec.background and css_color(spec.background),
+        ambient=spec.ambient,
+        lights=[(it.direction, it.strength) for it in spec.lights] if spec.model_fields_set - {"background"} else None,
+    )
+    return protocol.Scenery(id=_digest(floor, fixtures, lighting), floor=floor, fixtures=fixtures, lighting=lighting)
+
+
+def css_color(color: Sequence[int]) -> str:
+    return f"#{bytes(color).hex()}"
 
 
 def describe_piece(number: int, spec: PieceSpec) -> protocol.Mover:
@@ -126,7 +136,7 @@ def _digest(*descriptions: object) -> str:
 
 
 def _shape(kind: str, size: Triple, color: Sequence[int], position: Triple, **more: Any) -> protocol.Shape:
-    shape = {"type": kind, "size": size, "color": f"#{bytes(color).hex()}", "position": position}
+    shape = {"type": kind, "size": size, "color": css_color(color), "position": position}
     return cast("protocol.Shape", shape | {"rotation": _ZERO, "data": None} | more)
 
 

@@ -24,6 +24,7 @@ _TYPES = ("next", "call", "hold")
 _RELEASES: Mapping[str, Mapping[str, object]] = {
     "cmd_vel": {"forward": 0.0, "sideways": 0.0, "turn": 0.0},
     "set_button": {"pressed": False},
+    "set_gamepad": {"values": {}},
 }
 """The calls that can be held, and the arguments that let go of each."""
 _WISH = TypeAdapter(Wish)

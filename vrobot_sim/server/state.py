@@ -11,12 +11,16 @@ import numpy as np
 
 from vrobot_sim.messages.outputs import robot_prefix
 from vrobot_sim.server import protocol
+from vrobot_sim.server.journal import Driver
 from vrobot_sim.server.page import Run
 from vrobot_sim.server.panel import describe_panel
+from vrobot_sim.server.scene import css_color
+from vrobot_sim.server.signals import describe_signals
 from vrobot_sim.sim.body import Pose, beside, offset_between
 from vrobot_sim.sim.devices.base import Device
 from vrobot_sim.sim.devices.led import Led
 from vrobot_sim.sim.devices.switch import Switch
+from vrobot_sim.sim.devices.vector_line import VectorLine
 from vrobot_sim.sim.readings import Range, Scan
 from vrobot_sim.sim.rig import Rig
 from vrobot_sim.sim.simulation import Simulation
@@ -35,6 +39,8 @@ class Wish(NamedTuple):
     beams: bool = True
     panel: bool = True
     cell: bool = False
+    signals: str | None = None
+    """Words, of which an object's name must have one. Empty is all objects, and None no signals."""
 
 
 def take_state(run: Run, wish: Wish, log_after: int) -> protocol.State:
@@ -53,6 +59,9 @@ def take_state(run: Run, wish: Wish, log_after: int) -> protocol.State:
         panel=describe_panel(chosen) if chosen and wish.panel else None,
         plan=_plan(run, chosen) if chosen else None,
         cell=run.cell.report() if run.cell is not None and wish.cell else None,
+        signals=None if wish.signals is None else describe_signals(run, wish.signals),
+        reads_gamepad=any(output.owner == "gamepad" for output, _ in simulation._network.connections),
+        waiting_for=runner.progress.waiting_for,
         log=run.log.after(log_after),
     )
 
@@ -61,11 +70,22 @@ def _robot(rig: Rig, with_beams: bool) -> protocol.RobotState:
     body = rig.body
     joints = body.joints["position"].tolist()
     state = protocol.RobotState(
-        name=rig.name, pose=body.pose, joints=joints, jumps=body.jumps, sweeps=[], beams=[], lit=[]
+        name=rig.name,
+        pose=body.pose,
+        joints=joints,
+        jumps=body.jumps,
+        sweeps=[],
+        beams=[],
+        lit=[],
+        glows=[],
+        vectors=[],
     )
     for index, device in enumerate(rig.devices.values()):
         if isinstance(device, Led | Switch) and (level := float(device.read())):
             state["lit"].append((index, level))
+            state["glows"] += [(index, css_color(device.color))] if isinstance(device, Led) else []
+        if isinstance(device, VectorLine):
+            state["vectors"].append((index, device.read(), css_color(device.spec.color)))
         for reading in _measurements(device) if with_beams else ():
             if isinstance(reading, Scan):
                 state["sweeps"].append(_sweep(index, reading))
@@ -104,11 +124,28 @@ def _boards(run: Run) -> list[protocol.BoardLine]:
     for rig in run.runner.simulation._rigs.values():
         for number in rig.wiring.boards:
             users[number].append(rig)
-    lines = []
+    connections, lines = run.runner.simulation._network.connections.values(), []
+    fed = {each.input.owner.partition("/")[0] for each in connections if each.value is not None}
     for number, rigs in sorted(users.items()):
         driver = run.drivers.of(number, names := [rig.name for rig in rigs])
+        if not driver.name and fed & {f"board {number}", *names}:
+            driver = Driver("a signal")
         active = time.monotonic() - driver.at < _ACTIVE_FOR or bool(driver.name and any(map(_is_moving, rigs)))
-        lines.append(protocol.BoardLine(number=number, robots=names, driver=driver.name, active=active))
+        twin, servers = run.links.twins.get(number), run.links.servers.get(number, [])
+        is_missing = not run.links.provides(number) and any(
+            run.links.provides(it) for rig in rigs for it in rig.wiring.boards
+        )
+        lines.append(
+            protocol.BoardLine(
+                number=number,
+                robots=names,
+                driver=driver.name,
+                active=active,
+                servers=servers,
+                twin=str(twin.address) if twin else None,
+                link="linked" if twin and twin.is_connected else "missing" if is_missing else "alone",
+            )
+        )
     return lines
 
 

@@ -4,12 +4,10 @@ import re
 from collections.abc import Sequence
 from functools import lru_cache
 
-import numpy as np
-
 from vrobot_sim.design.model import InvalidValueError
 from vrobot_sim.design.values import parse_port
-from vrobot_sim.errors import CommandError, UnknownNameError, suggest
-from vrobot_sim.sim.checks import Warnings, whole
+from vrobot_sim.errors import UnknownNameError, suggest
+from vrobot_sim.sim.checks import Warnings, truth, whole
 from vrobot_sim.sim.ports import FULL_DUTY, IDLE, Port, Signal, level
 
 _SERVO_SPEEDS = (0.0, 255.0)
@@ -61,9 +59,7 @@ class Board:
     def set_digital(self, port: str, high: bool) -> None:
         """Set a D port high or low."""
         target = self._port(port, ("D",))
-        if not np.isscalar(high) or high not in (True, False):
-            raise CommandError(f"The level of {target.name} must be True or False, not {high!r}.")
-        target.write(level(high))
+        target.write(level(truth(high, f"The level of {target.name}")))
 
     def get_servo(self, port: str) -> float:
         """Return the servo position that a D or V port is being sent, or 0."""

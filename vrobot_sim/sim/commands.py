@@ -15,8 +15,10 @@ from vrobot_sim.sim.calls import ROBOT_CALLS
 from vrobot_sim.sim.checks import finite, look_up
 from vrobot_sim.sim.entities.commands import ENTITY_ACTIONS
 from vrobot_sim.sim.joint_commands import command_joints
+from vrobot_sim.sim.outside_commands import OUTSIDE_ACTIONS
 from vrobot_sim.sim.redesign import redesign
 from vrobot_sim.sim.robot import Robot
+from vrobot_sim.sim.signals.commands import SIGNAL_ACTIONS
 from vrobot_sim.sim.simulation import Simulation
 from vrobot_sim.sim.world_commands import WORLD_ACTIONS
 
@@ -122,6 +124,8 @@ _ACTIONS: Mapping[str, Callable[..., object]] = {
     "redesign": redesign,
     **{name: partial(_control, name) for name in ROBOT_CALLS},
     **ARM_ACTIONS,
+    **OUTSIDE_ACTIONS,
+    **SIGNAL_ACTIONS,
     **WORLD_ACTIONS,
     **ENTITY_ACTIONS,
 }

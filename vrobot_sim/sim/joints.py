@@ -54,6 +54,10 @@ class Joint:
         return float(self._body.joints["position"][self._index])
 
     @property
+    def velocity(self) -> float:
+        return float(self._body.joints["velocity"][self._index])
+
+    @property
     def takes_velocity(self) -> bool:
         """Whether it is usually given a speed, as a wheel is, and not a position."""
         return isinstance(self.drive, Motor) if self.drive else self.spec.type == "continuous"

@@ -1,6 +1,6 @@
 """One port of a board, and what it was last sent."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from typing import Literal, NamedTuple
 
 FULL_DUTY = 100.0
@@ -56,6 +56,8 @@ class Port:
         """Who wrote the signal, if they mean to take it back."""
         self.followers: list[Callable[[], None]] = []
         self.answers: list[Answer] = []
+        self.real: Mapping[ReadKind, int] = {}
+        """What a real board has read. It goes before the devices' answers."""
         self.connections = 0
         """How many drives and devices are wired to it."""
         self.changes = 0
@@ -63,10 +65,16 @@ class Port:
 
     def read(self, kind: ReadKind) -> int:
         """Return the answer of the earliest device. With none, a level is what was last written, and the rest is 0."""
+        if kind in self.real:
+            return self.real[kind]
         for answer in self.answers:
             if answer.kind == kind:
                 return answer.read()
         return int(kind == "digital" and self.signal.high)
+
+    def can_answer(self, kind: ReadKind) -> bool:
+        has_a_level = kind == "digital" and self.signal.kind != "idle"
+        return has_a_level or kind in self.real or any(answer.kind == kind for answer in self.answers)
 
     def write(self, signal: Signal, writer: object = None) -> None:
         self.changes += signal != self.signal

@@ -33,6 +33,7 @@ def redesign(simulation: Simulation, fresh: Simulation, robots: Sequence[str], w
         simulation._world._renew([rig.body for rig in fleet.rigs.values()])
     for entrant in newcomers:
         fleet.join(entrant)
+    simulation._network.follow_designs(simulation._designs[1])
     for rig in reversed(fleet.rigs.values()):
         with context.pieces.making_room(rig.body):
             _step_clear(rig)

@@ -17,6 +17,7 @@ from vrobot_sim.sim.devices.mount import Mount
 from vrobot_sim.sim.devices.ur_controller import UrController
 from vrobot_sim.sim.drives import DRIVE_TYPES, Drive
 from vrobot_sim.sim.drivetrain import Drivetrain
+from vrobot_sim.sim.governor import Governor
 from vrobot_sim.sim.joints import Joint
 from vrobot_sim.sim.lineup import Entrant
 from vrobot_sim.sim.wiring import Wiring
@@ -44,6 +45,9 @@ class Rig:
         self.body = body
         self.context = context
         self.is_halted = False
+        self.governors: dict[str, Governor] = {}
+        """By part, for the joints that a controller program has commanded."""
+        self.signalled_twist = [0.0, 0.0, 0.0]
         links = self.spec.links
         self.frames = named_frames(self.spec)
         self._design_names = {link.name: link.design_name for link in links if link.design_name}
@@ -147,7 +151,8 @@ class Rig:
             joint.halt(halted)
 
     def reset(self, pose: Pose) -> None:
-        self.is_halted = False
+        self.is_halted, self.signalled_twist = False, [0.0, 0.0, 0.0]
+        self._dismiss_governors()
         with self.context.pieces.left_behind(self.name):
             self.context.stage.put(self.body, pose)
         self.wiring.release_ports()
@@ -169,7 +174,12 @@ class Rig:
             self.joints[name].take_over(before.joints[name])
         self.halt(before.is_halted)
 
+    def _dismiss_governors(self) -> None:
+        while self.governors:
+            self.governors.popitem()[1].close()
+
     def disconnect(self) -> None:
+        self._dismiss_governors()
         for device in self.devices.values():
             device.close()
         self.wiring.disconnect()

@@ -20,6 +20,8 @@ from vrobot_sim.sim.simulation import Simulation
 _Result = TypeVar("_Result")
 
 _LONGEST_WAIT = 0.1
+_BETWEEN_JOBS, _NOTICEABLE_WAIT, _PATIENCE_BY_HAND = 0.005, 0.5, 3.0
+"""Wall seconds, while a gate is shut."""
 _LONGEST_BATCH = 0.01
 """Wall seconds that one run of steps should take at most, so that commands are served soon."""
 _MOST_STEPS_BY_HAND = 100_000
@@ -39,6 +41,16 @@ class Observer(Protocol):
         """Called now and then while paused. `changed` is whether a command is new since the last call or step."""
 
 
+class Gate(Protocol):
+    """Stands for programs that time must wait for. It works on the runner's thread, after the observers."""
+
+    def next_due(self) -> int:
+        """Return the next step, after the present one, at which it has work."""
+
+    def work(self, seconds: float) -> str | None:
+        """Do what is due now, waiting so long at most. Return whom time must still wait for, if anyone."""
+
+
 Witness = Callable[[Command, object], None]
 """Is told of each command that may have changed something, with its answer or the `VrobotError` that refused it."""
 
@@ -47,6 +59,8 @@ class Progress(NamedTuple):
     time: float
     real_time_factor: float | None
     paused: bool
+    waiting_for: str | None = None
+    """Who has kept time standing for long enough to be noticed."""
 
 
 class Runner:
@@ -60,6 +74,7 @@ class Runner:
         self.simulation = simulation
         self.observers: list[Observer] = []
         self.witnesses: list[Witness] = []
+        self.gate: Gate | None = None
         self.progress = Progress(simulation.time, None, paused)
         self.steps_taken = 0
         """A reset of time leaves this count alone."""
@@ -70,6 +85,8 @@ class Runner:
         self._changed = False
         self._batch = 1
         self._steps_left = math.inf
+        self._held_since: float | None = None
+        self._shown_at = 0.0
         self._stopped = False
         self._failure: BaseException | None = None
 
@@ -158,12 +175,15 @@ class Runner:
         if not 0 <= steps <= _MOST_STEPS_BY_HAND:
             raise CommandError(f"One call takes from 0 to {_MOST_STEPS_BY_HAND:,} steps, not {steps:,}.")
         self._show_pause()
-        end = self.simulation.step_count + min(steps, self._steps_left)
-        while (start := self.simulation.step_count) < end:
+        end = self.steps_taken + min(steps, self._steps_left)
+        while self.steps_taken < end:
             if self._stopped:
                 raise ShuttingDownError
-            dues = self._dues()
-            self._step_to(min([int(end), start + (1 if after_each else self._batch), *dues]), dues)
+            self._pass_gate_by_hand()
+            start, dues = self.simulation.step_count, self._dues()
+            self._step_to(
+                min([start + int(end - self.steps_taken), start + (1 if after_each else self._batch), *dues]), dues
+            )
             if after_each:
                 after_each()
         return self.simulation.time_ns
@@ -193,9 +213,32 @@ class Runner:
             observer.observe()
         self._restart_timing()
         while self._steps_left > 0 and not self._stopped:
+            if self.gate is not None and self._is_held_by(self.gate):
+                continue
             steps = self._rest() if self._paused else self._advance(int(min(self._steps_left, self._batch)))
             self._speedometer.count(steps / simulation.rate)
             self.progress = Progress(simulation.time, self._speedometer.factor, self._paused)
+
+    def _is_held_by(self, gate: Gate) -> bool:
+        """Meanwhile it serves jobs. After a while it tells the observers that time stands still."""
+        if (awaited := gate.work(_BETWEEN_JOBS)) is None or self._stopped:
+            self._held_since = None
+            return self._stopped
+        self._jobs.serve(None)
+        now = time.monotonic()
+        self._held_since = self._held_since or now
+        if now - self._held_since >= _NOTICEABLE_WAIT and now - self._shown_at >= _LONGEST_WAIT:
+            self.progress, self._shown_at = Progress(self.simulation.time, None, self._paused, awaited), now
+            self._show_pause()
+        return True
+
+    def _pass_gate_by_hand(self) -> None:
+        give_up = time.monotonic() + _PATIENCE_BY_HAND
+        while self.gate is not None and (awaited := self.gate.work(_LONGEST_WAIT)):
+            if self._stopped:
+                raise ShuttingDownError
+            if time.monotonic() > give_up:
+                raise CommandError(f"Time stands at {self.simulation.time:g} s, waiting for {awaited}.")
 
     def _rest(self) -> int:
         self._jobs.serve(self._jobs.wait(_LONGEST_WAIT))
@@ -219,11 +262,13 @@ class Runner:
         return end - start
 
     def _dues(self) -> list[int]:
-        return [observer.next_due() for observer in self.observers]
+        """The gate's comes last."""
+        dues = [observer.next_due() for observer in self.observers]
+        return dues if self.gate is None else [*dues, self.gate.next_due()]
 
     def _step_to(self, end: int, dues: list[int]) -> None:
         self._step(end - self.simulation.step_count)
-        for observer, due in zip(self.observers, dues, strict=True):
+        for observer, due in zip(self.observers, dues, strict=False):
             if due == end:
                 observer.observe()
 

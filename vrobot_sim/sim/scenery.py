@@ -5,13 +5,16 @@ from collections.abc import Iterable
 
 import numpy as np
 
+from vrobot_sim.design.lighting import Lighting
 from vrobot_sim.design.world import WorldSpec
 from vrobot_sim.kernels import records
+from vrobot_sim.kernels.raster.ramps import Light
 from vrobot_sim.kernels.records import Floats, Indexes, Records
 from vrobot_sim.sim.fixtures import Fixture, Floor, MapFixture, map_fixture, obstacle_fixture
 from vrobot_sim.sim.geometry import join
 from vrobot_sim.sim.naming import name_all
 
+_HORIZON, _ZENITH = (214, 228, 242), (66, 132, 214)
 _SMALLEST_CELL = 2.0
 _MOST_CELLS_ACROSS = 256
 
@@ -19,8 +22,10 @@ _MOST_CELLS_ACROSS = 256
 class Scenery:
     """It never changes. Fixture i is outline i and solid i + 1, since solid 0 is the floor."""
 
-    def __init__(self, floor: Floor, occupied: MapFixture | None, obstacles: Iterable[Fixture]) -> None:
-        self.floor, self.map = floor, occupied
+    def __init__(
+        self, floor: Floor, occupied: MapFixture | None, obstacles: Iterable[Fixture], lighting: Lighting
+    ) -> None:
+        self.floor, self.map, self.lighting, self.light = floor, occupied, lighting, _light(lighting)
         self.obstacles = {obstacle.name: obstacle for obstacle in obstacles}
         blocking = [occupied] if occupied and len(occupied.blocks) else []
         self.fixtures = [*floor.wall_fixtures(), *self.obstacles.values(), *blocking]
@@ -37,10 +42,10 @@ class Scenery:
     def of(cls, world: WorldSpec) -> "Scenery":
         floor, names = Floor.of(world), name_all([obstacle.name for obstacle in world.obstacles], "obstacle")
         occupied = map_fixture(world.occupancy, floor) if world.occupancy else None
-        return cls(floor, occupied, map(obstacle_fixture, names, world.obstacles))
+        return cls(floor, occupied, map(obstacle_fixture, names, world.obstacles), world.lighting)
 
     def with_obstacles(self, obstacles: Iterable[Fixture]) -> "Scenery":
-        return Scenery(self.floor, self.map, obstacles)
+        return Scenery(self.floor, self.map, obstacles, self.lighting)
 
     def _index(self) -> None:
         centres = self.solids["pose"][:, :2, 3]
@@ -54,6 +59,12 @@ class Scenery:
         solid_entries["item"] += 1
         self.cells["first_solid"], self.cells["end_solid"] = starts[:-1] + starts[-1], starts[1:] + starts[-1]
         self.entries = np.concatenate([outline_entries, solid_entries])
+
+
+def _light(lighting: Lighting) -> Light:
+    x, y, z = (math.fsum(each.strength * each.direction[axis] for each in lighting.lights) for axis in range(3))
+    sky = [tuple(map(np.float32, lighting.background or usual)) for usual in (_HORIZON, _ZENITH)]
+    return Light((x, y, z), lighting.ambient, *sky)  # type: ignore[arg-type]
 
 
 def _cover(low: Floats, high: Floats) -> Records:

@@ -87,6 +87,8 @@ _PARSERS: Mapping[str, Callable[[Any], object]] = {
     "speed": _speed,
     "paused": _flag,
     "duration": SECONDS.parse,
+    "controller": str,
+    "controller_args": str,
     "state_rate": RATE.parse,
     "cmd_vel_timeout": SECONDS.parse,
     "xacro_args": lambda given: UrdfOptions.parse(xacro_args=given).xacro_args,
@@ -109,6 +111,8 @@ class RunSettings:
     speed: float = 1.0
     paused: bool = False
     duration: float | None = None
+    controller: str | None = None
+    controller_args: str | None = None
     state_rate: float = 50.0
     cmd_vel_timeout: float = 0.5
     xacro_args: Mapping[str, str] | None = None
@@ -135,6 +139,8 @@ class RunSettings:
             except InvalidValueError as error:
                 raise VrobotError(f"{name}: {error}") from None
         settings = cls(**values)
+        if settings.controller_args and not settings.controller:
+            raise VrobotError("controller_args is for the program that controller names, and none is named.")
         for name in values if settings.record is None else ():
             if name.startswith("record_") and values[name] not in ((), getattr(cls, name)):
                 raise VrobotError(f"{name} is for a recording, and none is made. Name its folder with record.")

@@ -3,12 +3,14 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
+from vrobot_sim.design.controller import CONTROLLER_RATE
 from vrobot_sim.design.files import Design, Source, read_design
 from vrobot_sim.design.hints import mesh_hints
 from vrobot_sim.design.model import InvalidValueError
 from vrobot_sim.design.units import RATE
 from vrobot_sim.design.urdf.options import PackagePaths, UrdfOptions, XacroArgs
 from vrobot_sim.design.values import parse_name
+from vrobot_sim.design.world import WorldSpec
 from vrobot_sim.errors import CommandError, DesignError, UnknownNameError
 from vrobot_sim.kernels.motion import advance
 from vrobot_sim.sim.board import Board
@@ -22,11 +24,24 @@ from vrobot_sim.sim.naming import free_name
 from vrobot_sim.sim.places import as_pose, check_start, check_within_walls
 from vrobot_sim.sim.robot import Robot, Robots
 from vrobot_sim.sim.scenery import Scenery
+from vrobot_sim.sim.signals.handle import Signals
+from vrobot_sim.sim.signals.network import Network
 from vrobot_sim.sim.stage import Stage
 from vrobot_sim.sim.world import World
 
 _DEFAULT_WORLD = "room"
 _MOST_STEPS_IN_ONE_CALL = 10_000  # Ctrl-C is noticed only between kernel calls.
+
+
+def read_designs(robot: Source, world: Source | None, options: UrdfOptions) -> tuple[Design, Design]:
+    robot_design = read_design(robot, device_specs(), "robot", options)
+    if world is None and robot_design.world is not None:
+        return robot_design, robot_design
+    return robot_design, read_design(_DEFAULT_WORLD if world is None else world, device_specs(), "world", options)
+
+
+def usual_rate(world: WorldSpec, has_controller: bool) -> float:
+    return CONTROLLER_RATE if has_controller and "rate" not in world.model_fields_set else world.rate
 
 
 class Simulation:
@@ -36,16 +51,21 @@ class Simulation:
         assert world.world is not None
         spec = world.world
         stage = Stage(Scenery.of(spec))
-        self._context = Context(Clock(rate or spec.rate), stage, seed)
+        lineup = line_up(robot, world, urdf_options)
+        has_controller = any(entrant.spec.controller for entrant in lineup)
+        self._context = Context(Clock(rate or usual_rate(spec, has_controller)), stage, seed)
         self._world, self._start = World(spec, self._context), start_pose(spec.start)
         self._designs, self._package_paths = (robot, world), urdf_options.package_paths
-        self._fleet = Fleet(self._context, line_up(robot, world, urdf_options))
+        self._fleet = Fleet(self._context, lineup)
         self._warn_about((robot, world), self._fleet.lineup, urdf_options)
         self._rigs = self._fleet.rigs
         self._robots = Robots(self._rigs)
         self._overshoot, self._run_ended_at = 0.0, 0
-        self.reset()
+        self._network = Network(self._context, self._fleet, self._world)
+        self._signals = Signals(self._network)
+        self._renew()
         self._fleet.settle(world)
+        self._network.follow_designs(world, is_strict=True)
         for index, piece in reversed(list(enumerate(self._context.pieces.by_id.values()))):
             check_start(stage, piece.body, world, ("world", "pieces", index, "position"))
 
@@ -70,12 +90,7 @@ class Simulation:
         except InvalidValueError as error:
             raise DesignError(f"rate: {error}") from None
         options = UrdfOptions.parse(xacro_args, package_paths)
-        robot_design = read_design(robot, device_specs(), "robot", options)
-        if world is None and robot_design.world is not None:
-            world_design = robot_design
-        else:
-            world_design = read_design(_DEFAULT_WORLD if world is None else world, device_specs(), "world", options)
-        return cls(robot_design, world_design, whole(seed, "seed"), rate, options)
+        return cls(*read_designs(robot, world, options), whole(seed, "seed"), rate, options)
 
     def _warn_about(self, designs: Sequence[Design], entrants: Sequence[Entrant], options: UrdfOptions) -> None:
         imports = [entrant.spec.imported for entrant in entrants if entrant.spec.imported]
@@ -103,6 +118,11 @@ class Simulation:
     def world(self) -> World:
         """The obstacles, pieces and actors."""
         return self._world
+
+    @property
+    def signals(self) -> Signals:
+        """The connections between joints, ports, devices and poses, and their recorder."""
+        return self._signals
 
     def board(self, number: int = 0) -> Board:
         return self._context.boards.find(number)
@@ -134,6 +154,7 @@ class Simulation:
         first_board = None if first_board is None else whole(first_board, "first_board")
         entrant = Entrant(name, loaded, self._start if pose is None else as_pose(pose), first_board)
         self._fleet.add(entrant, may_move=pose is None)
+        self._network.follow_designs(self._designs[1])
         self._warn_about([replace(loaded, world=None)], [entrant], options)
         check_within_walls(self._context, self._rigs[name].body)
         return self._robots[name]
@@ -141,6 +162,7 @@ class Simulation:
     def remove_robot(self, name: str) -> None:
         """Remove a robot. The pieces that it holds are left on the floor."""
         self._fleet.remove(name)
+        self._network.follow_designs(self._designs[1])
 
     @property
     def rate(self) -> float:
@@ -186,10 +208,14 @@ class Simulation:
 
     def reset(self, *, time: bool = False) -> None:
         """Put everything back as it was loaded. Time keeps rising, unless `time` is true."""
-        self._context.timers.deadlines.clear()
-        self._overshoot = 0.0
         if time:
             self._context.clock.steps = 0
+        self._renew()
+        self._network.reset(self._designs[1])
+
+    def _renew(self) -> None:
+        self._context.timers.deadlines.clear()
+        self._overshoot = 0.0
         self._fleet.renew()
         self._world._renew([rig.body for rig in self._rigs.values()])
         for board in self._context.boards.in_use:

@@ -9,10 +9,11 @@ import numpy as np
 
 from vrobot_sim.design.links import BASE_LINK
 from vrobot_sim.design.triangles import Triangles
+from vrobot_sim.design.urdf.options import UrdfOptions
 from vrobot_sim.kernels.probes import is_walled_off
 from vrobot_sim.sim.runner import Runner
 from vrobot_sim.sim.settings import RunSettings
-from vrobot_sim.sim.simulation import Simulation
+from vrobot_sim.sim.simulation import Simulation, read_designs, usual_rate
 from vrobot_sim.sim.trees import mesh_tree
 
 _EVERY_KERNEL = {
@@ -30,14 +31,11 @@ _EVERY_KERNEL = {
 
 
 def load_simulation(settings: RunSettings) -> Simulation:
-    return Simulation.load(
-        settings.robot,
-        settings.world,
-        seed=settings.seed,
-        rate=settings.rate,
-        xacro_args=settings.xacro_args,
-        package_paths=settings.package_paths,
-    )
+    options = UrdfOptions.parse(settings.xacro_args, settings.package_paths)
+    robot, world = read_designs(settings.robot, settings.world, options)
+    assert world.world is not None
+    rate = settings.rate or (usual_rate(world.world, has_controller=True) if settings.controller else None)
+    return Simulation(robot, world, settings.seed, rate, options)
 
 
 def prepare_runner(settings: RunSettings) -> Runner:

@@ -8,6 +8,7 @@ import "./styles/controls.css";
 import "./styles/window.css";
 import "./styles/designer.css";
 import "./styles/cell.css";
+import "./styles/signals.css";
 
 const Page = location.pathname.endsWith("/embed") ? Embed : document.body.dataset.page === "cell" ? Cell : App;
 render(<Page />, document.body);

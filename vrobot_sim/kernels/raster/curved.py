@@ -7,8 +7,8 @@ import numpy as np
 
 from vrobot_sim.kernels.compiling import helper
 from vrobot_sim.kernels.raster.canvas import TILE_PIXELS, Canvas, Single, Tiles, at, in_tile, is_hidden, least, within
-from vrobot_sim.kernels.raster.ramps import Ramp, View, mix, ray_along, scale
-from vrobot_sim.kernels.raster.shading import TO_LIGHT, Color, brightness, shade
+from vrobot_sim.kernels.raster.ramps import Color, Ramp, View, mix, ray_along, scale
+from vrobot_sim.kernels.raster.shading import brightness, shade
 from vrobot_sim.kernels.vectors import Vector, dot
 
 
@@ -67,7 +67,8 @@ def draw_curved(canvas: Canvas, view: View, tiles: Tiles, axis: Axis, curve: Cur
     bend, radius2, eye_power = Single(curve.bend), Single(curve.radius**2), Single(power)
     eye_x, eye_z, c = Single(-axis.distance), Single(height), Single(power - curve.radius**2)
     bottom, top = Single(curve.bottom - axis.eye_z), Single(curve.top - axis.eye_z)
-    light = Single(dot(axis.x, TO_LIGHT)), Single(dot(axis.y, TO_LIGHT)), Single(dot(axis.z, TO_LIGHT))
+    towards = view.light.towards
+    light = Single(dot(axis.x, towards)), Single(dot(axis.y, towards)), Single(dot(axis.z, towards))
     colored = canvas.paint.size > 0
 
     for tile in range(tiles[0], tiles[1]):
@@ -86,6 +87,7 @@ def draw_curved(canvas: Canvas, view: View, tiles: Tiles, axis: Axis, curve: Cur
             if colored:
                 normal_x, normal_z = eye_x * near + x, bend * (eye_z * near + z)
                 length = np.sqrt(normal_x * normal_x + y * y + normal_z * normal_z + Single(1e-30))
-                coat = shade(color, brightness((normal_x * light[0] + y * light[1] + normal_z * light[2]) / length))
+                facing = (normal_x * light[0] + y * light[1] + normal_z * light[2]) / length
+                coat = shade(color, brightness(view, facing))
                 paint[pixel] = coat if shows else paint[pixel]
         canvas.least_nearness[tile] = least(nearness)

@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 from vrobot_sim.kernels.compiling import helper
 from vrobot_sim.kernels.raster.canvas import TILE_PIXELS, Canvas, Single, Tiles, at, in_tile, is_hidden, least, within
-from vrobot_sim.kernels.raster.ramps import View, mix, ray_along, scale
-from vrobot_sim.kernels.raster.shading import BARE_FLOOR, TO_LIGHT, Color, brightness, paint_grid, shade
+from vrobot_sim.kernels.raster.ramps import Color, View, mix, ray_along, scale
+from vrobot_sim.kernels.raster.shading import BARE_FLOOR, brightness, paint_grid, shade
 from vrobot_sim.kernels.vectors import Vector, dot
 
 TOUCH = 1e-9
@@ -39,7 +39,7 @@ def draw_flat(canvas: Canvas, view: View, tiles: Tiles, flat: Flat, color: Color
         tiles = within(within(tiles, mix(1.0, plane, side, across)), mix(1.0, plane, side, along))
 
     colored, ruled = canvas.paint.size > 0, flat.grid_spacing > 0
-    lit = brightness(Single(dot(flat.normal, TO_LIGHT)))
+    lit = brightness(view, Single(dot(flat.normal, view.light.towards)))
     coat = BARE_FLOOR if ruled else shade(color, lit)
     for tile in range(tiles[0], tiles[1]):
         if is_hidden(canvas.least_nearness[tile], plane, tile):

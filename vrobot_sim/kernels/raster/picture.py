@@ -9,7 +9,7 @@ from vrobot_sim.kernels.compiling import helper, kernel
 from vrobot_sim.kernels.frames import place_body, placed_frame
 from vrobot_sim.kernels.noise import normal
 from vrobot_sim.kernels.raster.canvas import TILE_HEIGHT, Canvas, Single, fill, gather_row
-from vrobot_sim.kernels.raster.ramps import View, column_of, mix, scale
+from vrobot_sim.kernels.raster.ramps import Light, View, column_of, mix, scale
 from vrobot_sim.kernels.raster.shading import paint_sky
 from vrobot_sim.kernels.raster.sightings import Lens, Sightings, find_sightings
 from vrobot_sim.kernels.raster.solids import draw_solid
@@ -27,6 +27,7 @@ def draw_picture(
     body: int,
     frame: int,
     lens: Lens,
+    light: Light,
     canvas: Canvas,
     sightings: Sightings,
     colors: Colors,
@@ -41,7 +42,7 @@ def draw_picture(
     own, pose = scene.bodies[body], placed_frame(scene, body, frame)["pose"]
     count = find_sightings(scene.solids, own, pose, lens, math.inf if len(colors) else lens.max_range, sightings)
     for first_row in range(0, lens.height, TILE_HEIGHT):
-        view, rows = _view(pose, lens, first_row), slice(first_row, first_row + TILE_HEIGHT)
+        view, rows = _view(pose, lens, light, first_row), slice(first_row, first_row + TILE_HEIGHT)
         _draw_band(canvas, view, first_row // TILE_HEIGHT, scene, sightings.ordered[:count])
         if len(colors):
             paint_sky(canvas, view)
@@ -58,11 +59,11 @@ def add_depth_noise(depths: Depths, lens: Lens, noise: float, key: int, step: in
 
 
 @helper
-def _view(pose: Floats, lens: Lens, first_row: int) -> View:
+def _view(pose: Floats, lens: Lens, light: Light, first_row: int) -> View:
     per_column = scale(-1 / lens.focal_length, column_of(pose, 1))
     per_row = scale(-1 / lens.focal_length, column_of(pose, 2))
     off_axis = mix(-(lens.width - 1) / 2, per_column, first_row - (lens.height - 1) / 2, per_row)
-    return View(column_of(pose, 3), per_column, per_row, mix(1.0, column_of(pose, 0), 1.0, off_axis))
+    return View(column_of(pose, 3), per_column, per_row, mix(1.0, column_of(pose, 0), 1.0, off_axis), light)
 
 
 @helper

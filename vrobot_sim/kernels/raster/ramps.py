@@ -2,12 +2,27 @@
 
 from typing import NamedTuple
 
+import numpy as np
+
 from vrobot_sim.kernels.compiling import helper
 from vrobot_sim.kernels.records import Floats
 from vrobot_sim.kernels.vectors import Vector, dot
 
 Ramp = tuple[float, float, float]
 """The change for each column, the change for each row, and the value at the first pixel of the band."""
+
+
+Color = tuple[np.float32, np.float32, np.float32]
+
+
+class Light(NamedTuple):
+    """Lights wrap all the way round a surface, so any number of them add up to one."""
+
+    towards: Vector
+    """Its length is the strength."""
+    ambient: float
+    horizon: Color
+    zenith: Color
 
 
 class View(NamedTuple):
@@ -17,6 +32,7 @@ class View(NamedTuple):
     per_column: Vector
     per_row: Vector
     first_ray: Vector
+    light: Light
 
 
 @helper

@@ -5,18 +5,8 @@ from numpy.typing import NDArray
 
 from vrobot_sim.kernels.compiling import helper
 from vrobot_sim.kernels.raster.canvas import TILE_HEIGHT, TILE_PIXELS, TILE_WIDTH, Canvas, Single, TileRamp, at, in_tile
-from vrobot_sim.kernels.raster.ramps import Ramp, View, ray_along
+from vrobot_sim.kernels.raster.ramps import Color, Ramp, View, ray_along
 from vrobot_sim.kernels.records import Record
-from vrobot_sim.kernels.vectors import Vector
-
-Color = tuple[Single, Single, Single]
-
-# The light wraps all the way round, from a side that gives each face of an upright box a shade of its own.
-TO_LIGHT: Vector = (-0.5, -0.17, 0.85)
-_AMBIENT, _DIRECT = Single(0.68), Single(0.38)
-
-_HORIZON = Single(214), Single(228), Single(242)
-_ZENITH = Single(66), Single(132), Single(214)
 
 BURIED = Single(0.15)
 """The share of a solid's colour that fills the picture of a camera inside it."""
@@ -36,9 +26,9 @@ def color_of(thing: Record) -> Color:
 
 
 @helper
-def brightness(facing_light: Single) -> Single:
-    """Return the share of its colour that a surface shows, given the cosine from its normal to the light."""
-    return min(_AMBIENT + _DIRECT * facing_light, _ONE)
+def brightness(view: View, facing_light: Single) -> Single:
+    """Return the share of its colour that a surface shows, given the dot product of its normal and the light."""
+    return max(min(Single(view.light.ambient) + facing_light, _ONE), _ZERO)
 
 
 @helper
@@ -53,8 +43,9 @@ def shade(color: Color, share: Single) -> np.uint32:
 
 @helper
 def paint_sky(canvas: Canvas, view: View) -> None:
-    """Fill the pixels in which nothing was drawn, from pale at the horizon and below it to blue overhead."""
+    """Fill the pixels in which nothing was drawn, from one colour at the horizon and below it to another overhead."""
     rays = ray_along(view, (1.0, 0.0, 0.0)), ray_along(view, (0.0, 1.0, 0.0)), ray_along(view, (0.0, 0.0, 1.0))
+    horizon, zenith = view.light.horizon, view.light.zenith
     for tile in range(len(canvas.paint)):
         if canvas.least_nearness[tile] > 0:
             continue
@@ -64,9 +55,9 @@ def paint_sky(canvas: Canvas, view: View) -> None:
             x, y, z = at(ray_x, pixel), at(ray_y, pixel), max(at(ray_z, pixel), _ZERO)
             blue = z / (z + _HALF * np.sqrt(x * x + y * y) + Single(1e-9))
             sky = _pack(
-                _HORIZON[0] + blue * (_ZENITH[0] - _HORIZON[0]),
-                _HORIZON[1] + blue * (_ZENITH[1] - _HORIZON[1]),
-                _HORIZON[2] + blue * (_ZENITH[2] - _HORIZON[2]),
+                horizon[0] + blue * (zenith[0] - horizon[0]),
+                horizon[1] + blue * (zenith[1] - horizon[1]),
+                horizon[2] + blue * (zenith[2] - horizon[2]),
             )
             paint[pixel] = paint[pixel] if nearness[pixel] > _ZERO else sky
 

@@ -5,7 +5,7 @@ import math
 from vrobot_sim.kernels.compiling import helper
 from vrobot_sim.kernels.raster.canvas import TILE_HEIGHT, TILE_WIDTH, Canvas, Tiles, least
 from vrobot_sim.kernels.raster.ramps import View
-from vrobot_sim.kernels.raster.shading import TO_LIGHT, color_of
+from vrobot_sim.kernels.raster.shading import color_of
 from vrobot_sim.kernels.raster.solids import draw_solid
 from vrobot_sim.kernels.raster.triangles import Sight, draw_triangle
 from vrobot_sim.kernels.records import BOX, MAP, Record, Scene
@@ -50,14 +50,14 @@ def draw_tree(canvas: Canvas, view: View, tiles: Tiles, scene: Scene, solid: Rec
 def _sight(view: View, solid: Record) -> Sight:
     pose, half = solid["pose"], vector_of(solid["half"])
     eye = unturn(pose, offset_from(pose, view.eye))
-    own = View(eye, unturn(pose, view.per_column), unturn(pose, view.per_row), unturn(pose, view.first_ray))
+    own = View(eye, unturn(pose, view.per_column), unturn(pose, view.per_row), unturn(pose, view.first_ray), view.light)
     focal_squared = 1 / dot(own.per_column, own.per_column)
     forward = scaled(cross(own.per_column, own.per_row), focal_squared)
     to_column = blend(own.per_column, focal_squared, forward, -dot(own.first_ray, own.per_column) * focal_squared)
     to_row = blend(own.per_row, focal_squared, forward, -dot(own.first_ray, own.per_row) * focal_squared)
     outside = abs(eye[0]) > half[0] or abs(eye[1]) > half[1] or abs(eye[2]) > half[2]
-    up = unturn(pose, (0.0, 0.0, 1.0))
-    return Sight(own, forward, to_column, to_row, unturn(pose, TO_LIGHT), up, view.eye[2], solid["closed"] and outside)
+    up, to_light = unturn(pose, (0.0, 0.0, 1.0)), unturn(pose, view.light.towards)
+    return Sight(own, forward, to_column, to_row, to_light, up, view.eye[2], solid["closed"] and outside)
 
 
 @helper

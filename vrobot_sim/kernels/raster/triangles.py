@@ -21,8 +21,8 @@ from vrobot_sim.kernels.raster.canvas import (
     within,
 )
 from vrobot_sim.kernels.raster.flat import TOUCH
-from vrobot_sim.kernels.raster.ramps import Ramp, View, ray_along, scale
-from vrobot_sim.kernels.raster.shading import Color, brightness, shade
+from vrobot_sim.kernels.raster.ramps import Color, Ramp, View, ray_along, scale
+from vrobot_sim.kernels.raster.shading import brightness, shade
 from vrobot_sim.kernels.vectors import Corners, Vector, cross, dot, minus
 
 _MARGIN = 1e-3
@@ -71,7 +71,7 @@ def draw_triangle(canvas: Canvas, sight: Sight, tiles: Tiles, corners: Corners, 
     height = max(abs(dot(a, sight.up) + sight.eye_height), abs(dot(b, sight.up) + sight.eye_height))
     on_the_floor = max(height, abs(dot(c, sight.up) + sight.eye_height)) < _ON_THE_FLOOR
     plane = scale((_OVER_THE_FLOOR if on_the_floor else 1.0) / gap, ray_along(view, normal))
-    coat = shade(color, brightness(Single(-side * dot(normal, sight.to_light) / area)))
+    coat = shade(color, brightness(view, Single(-side * dot(normal, sight.to_light) / area)))
     for tile in range(tiles[0], tiles[1]):
         if not is_hidden(canvas.least_nearness[tile], plane, tile):
             _draw_rows(canvas, tile, rows, (plane, edges[0], edges[1], edges[2]), coat)

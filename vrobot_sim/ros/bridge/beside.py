@@ -87,8 +87,8 @@ class _Renewal:
 
 
 @contextmanager
-def beside(sim_node: Node, runner: Runner, settings: BridgeSettings, cmd_vel_timeout: float) -> Iterator[str]:
-    """Run a bridge for a simulator's robots, and yield where its servers are."""
+def beside(sim_node: Node, runner: Runner, settings: BridgeSettings, cmd_vel_timeout: float) -> Iterator[Bridge]:
+    """Run a bridge for a simulator's robots."""
     roster = _FleetRoster(runner)
     runner.observers.append(roster)
     node = Node(NODE_NAME, context=sim_node.context, enable_rosout=False, start_parameter_services=False)
@@ -96,6 +96,6 @@ def beside(sim_node: Node, runner: Runner, settings: BridgeSettings, cmd_vel_tim
         with bridging(node, settings, lambda: roster.members, runner.stop) as bridge:
             if cmd_vel_timeout:
                 runner.observers.append(_Renewal(runner, bridge, cmd_vel_timeout))
-            yield bridge.servers
+            yield bridge
     finally:
         node.destroy_node()

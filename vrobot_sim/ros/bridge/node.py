@@ -36,8 +36,9 @@ class Bridge:
         self._heartbeat, self._warnings = Heartbeat(node), Warnings()
         self.clients = Clients(node, self._robots)
         self.station = Station(node, self._robots, settings.plc_robot, settings.endpoints.wraps_joints)
+        self.address: str | None = None
         self.servers = ""
-        """Where they listen, in words."""
+        """Where they all listen, in words."""
         self._turn = 0
         self._chores = [
             Chore(self._follow_roster, shortest_rest=_BETWEEN_CHORES),
@@ -122,8 +123,9 @@ def bridging(
         stack.enter_context(spinning(node, on_failure, may_lag=True))
         if listener is not None:
             stack.enter_context(serving(listener, bridge.clients))
+            bridge.address = address_of(listener)
         served = endpoints.Served(bridge.station, bridge.station, bridge.station.arm_state)
         addresses = stack.enter_context(endpoints.serving(settings.endpoints, served))
-        lines = f"JSON lines on {address_of(listener)}" if listener else ""
+        lines = bridge.address and f"JSON lines on {bridge.address}"
         bridge.servers = ", ".join(filter(None, [lines, str(addresses)]))
         yield bridge

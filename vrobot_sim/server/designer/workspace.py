@@ -92,7 +92,7 @@ class Workspace:
             next(iter(self.lineup.values())) if robot is None else look_up(self.lineup, robot, "designed robot")
         )
         self.options = UrdfOptions.parse(settings.xacro_args, settings.package_paths)
-        self.seed, self.rate = settings.seed, settings.rate
+        self.seed, self.rate = settings.seed, simulation.rate if settings.controller else settings.rate
         self.added = simulation._rigs.keys() - self.lineup.keys()
         """The names of the robots that commands have added."""
 

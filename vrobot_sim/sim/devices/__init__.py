@@ -25,6 +25,7 @@ from vrobot_sim.sim.devices.plug_ins import load_plug_ins
 from vrobot_sim.sim.devices.range_finder import RangeFinder
 from vrobot_sim.sim.devices.ultrasonic import Ultrasonic
 from vrobot_sim.sim.devices.ur_controller import UrController
+from vrobot_sim.sim.devices.vector_line import VectorLine
 
 _BUILT_IN: tuple[type[Device[Any]], ...] = (
     Lidar,
@@ -44,6 +45,7 @@ _BUILT_IN: tuple[type[Device[Any]], ...] = (
     Gripper,
     Intake,
     UrController,
+    VectorLine,
 )
 _BY_TYPE = {device.spec_type.model_fields["type"].default: device for device in _BUILT_IN}
 

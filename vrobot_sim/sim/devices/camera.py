@@ -79,7 +79,8 @@ class Camera(Device[CameraSpec]):
         colors = np.empty((lens.height * colored, lens.width, 3), np.uint8)
         depths = np.empty((lens.height * deep, lens.width), np.float32)
         canvas, rows = self._canvases[colored], colors.reshape(-1, 3 * lens.width)
-        draw_picture(scene, mount._body.index, mount._frame, lens, canvas, self._sightings, rows, depths)
+        light = mount._context.stage.scenery.light
+        draw_picture(scene, mount._body.index, mount._frame, lens, light, canvas, self._sightings, rows, depths)
         if self.spec.noise > 0:
             add_depth_noise(depths.reshape(-1), lens, self.spec.noise, mount._noise_key, mount._context.clock.steps)
         return colors, depths

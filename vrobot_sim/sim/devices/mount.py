@@ -71,7 +71,7 @@ class Mount:
 
     @property
     def joint_velocity(self) -> float:
-        return float(self._body.joints["velocity"][self._joint._index])
+        return self._joint.velocity
 
     @property
     def duty(self) -> float:

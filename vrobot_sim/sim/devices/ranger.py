@@ -1,18 +1,29 @@
 """What the sensors that measure one distance have in common."""
 
 import math
+from bisect import bisect_left
 from collections.abc import Collection, Sequence
 from dataclasses import replace
+from itertools import pairwise
 from typing import Annotated, ClassVar, TypeVar
 
+from pydantic import BeforeValidator, model_validator
+
 from vrobot_sim.design.device import RangingSpec
-from vrobot_sim.design.model import setting
-from vrobot_sim.design.units import ANGLE, Distance, Quantity
+from vrobot_sim.design.model import InvalidValueError, setting
+from vrobot_sim.design.units import ANGLE, Distance, Number, Quantity
 from vrobot_sim.sim.devices.base import Device, DistanceSensor, Output, Sample
 from vrobot_sim.sim.readings import Range, Reading
 from vrobot_sim.sim.results import RangeReading
 
 Cone = Annotated[float, Quantity(ANGLE, least=0, most=180)]
+
+
+def _with_noise(row: object) -> object:
+    return [*row, 0] if isinstance(row, list | tuple) and len(row) == 2 else row
+
+
+_Row = Annotated[tuple[Distance, Number, Annotated[float, Quantity(least=0, most=1)]], BeforeValidator(_with_noise)]
 
 
 class RangerSpec(RangingSpec):
@@ -22,6 +33,24 @@ class RangerSpec(RangingSpec):
     cone: Cone = setting("The whole angle within which it sees. 0 is one ray.", 0)
     noise: Distance = setting("The standard deviation of the distance.", 0)
     no_echo: Distance | None = setting("The distance that it reads with nothing in range. By default +inf.", None)
+    lookup_table: tuple[_Row, ...] | None = setting(
+        "What a controller program reads: rows of distance, value and relative noise, joined by straight lines. "
+        "By default 0 at no distance, and 1000 at max_range.",
+        None,
+    )
+
+    @property
+    def table(self) -> tuple[_Row, ...]:
+        return self.lookup_table or ((0.0, 0.0, 0.0), (self.max_range, 1000.0, 0.0))
+
+    @model_validator(mode="after")
+    def _check_table(self) -> "RangerSpec":
+        distances = [row[0] for row in self.table]
+        if len(distances) < 2 or self.lookup_table == () or any(near >= far for near, far in pairwise(distances)):
+            raise InvalidValueError("a lookup table has two rows or more, whose distances rise.", "lookup_table")
+        if distances[-1] > self.max_range:
+            raise InvalidValueError("the lookup table goes further than max_range. Raise that.", "lookup_table")
+        return self
 
 
 _Spec = TypeVar("_Spec", bound=RangerSpec)
@@ -45,6 +74,15 @@ class Ranger(Device[_Spec], DistanceSensor):
 
     def distance(self) -> float:
         return self._echo().distance
+
+    def look_up(self) -> float:
+        """Return its table's value for the distance. Outside the table it is that of the nearer row."""
+        distance, rows = self.distance(), self.spec.table
+        after = min(max(bisect_left(rows, (distance,)), 1), len(rows) - 1)
+        (near, first, first_noise), (far, second, second_noise) = rows[after - 1], rows[after]
+        share = min(max((distance - near) / (far - near), 0.0), 1.0)
+        value, noise = first + share * (second - first), first_noise + share * (second_noise - first_noise)
+        return value + self.mount.noise(abs(value) * noise, channel=1)
 
     def _echo(self) -> RangeReading:
         spec = self.spec

@@ -5,6 +5,7 @@ from typing import Literal
 from vrobot_sim.design.device import DigitalSpec
 from vrobot_sim.design.model import setting
 from vrobot_sim.design.units import Size
+from vrobot_sim.design.values import DigitalPort
 from vrobot_sim.sim.devices.ranger import Ranger, RangerSpec
 
 _MOST_CENTIMETRES = 255
@@ -15,6 +16,7 @@ class UltrasonicSpec(DigitalSpec, RangerSpec):
 
     type: Literal["ultrasonic"] = "ultrasonic"
     max_range: Size = setting("With nothing this near, its port reads this range.", 2550)
+    echo_port: DigitalPort | None = setting("The echo pin of a real twin's sensor. By default its port.", None)
 
     answers = "ping"
 

@@ -52,6 +52,7 @@ def _restore(simulation: Simulation) -> None:
             stage.put(entity.body, entity.start)
             entity.body.record["route"]["next"], entity.body.record["route"]["waiting"] = 0, False
     _make_room(simulation, everything)
+    simulation._network.reset(simulation._designs[1])
 
 
 def _readiness_to_give_way(entity: Entity) -> tuple[bool, bool]:

@@ -13,7 +13,13 @@ export const scene = signal<Scene | null>(null);
 export const state = signal<State | null>(null);
 export const log = signal<LogLine[]>([]);
 /** What the next frame should hold. Until that is known, none is asked for. */
-export const wish = signal<{ robot: string | null; beams: boolean; panel: boolean; cell?: boolean } | null>(null);
+export const wish = signal<{
+  robot: string | null;
+  beams: boolean;
+  panel: boolean;
+  cell?: boolean;
+  signals?: string | null;
+} | null>(null);
 /** Wall milliseconds to leave between frames, for a browser that draws slowly. */
 export const restBetweenFrames = signal(0);
 

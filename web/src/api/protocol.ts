@@ -44,6 +44,15 @@ export interface CellReport {
   conversation: Array<Exchange>;
 }
 
+export interface UdpLine {
+  name: string;
+  address: string;
+  received: number;
+  malformed: number;
+  late: number;
+  silent: boolean;
+}
+
 export interface Shape {
   type: "box" | "cylinder" | "sphere" | "cone" | "capsule" | "mesh" | "map";
   size: [number, number, number];
@@ -110,8 +119,15 @@ export interface Fixture {
   shape: Shape;
 }
 
+export interface Lighting {
+  background: string | null;
+  ambient: number;
+  lights: Array<[[number, number, number], number]> | null;
+}
+
 export interface Scenery {
   id: string;
+  lighting: Lighting;
   floor: Floor;
   fixtures: Array<Fixture>;
 }
@@ -157,6 +173,8 @@ export interface RobotState {
   sweeps: Array<Sweep>;
   beams: Array<Beam>;
   lit: Array<[number, number]>;
+  glows: Array<[number, string]>;
+  vectors: Array<[number, [number, number, number], string]>;
 }
 
 export interface BoardLine {
@@ -164,6 +182,59 @@ export interface BoardLine {
   robots: Array<string>;
   driver: string;
   active: boolean;
+  servers: Array<string>;
+  twin: string | null;
+  link: "alone" | "linked" | "missing";
+}
+
+export interface Terminal {
+  name: string;
+  kind: "number" | "boolean" | "vector";
+  unit: string;
+}
+
+export interface SignalObject {
+  name: string;
+  outputs: Array<Terminal>;
+  inputs: Array<Terminal>;
+}
+
+export interface Connection {
+  output: [string, string];
+  input: [string, string];
+  gain: number;
+  offset: number;
+  min: number | null;
+  max: number | null;
+  value: number | boolean | [number, number, number] | null;
+}
+
+export interface Channel {
+  name: string;
+  kind: "number" | "boolean" | "vector";
+  times: Array<number>;
+  columns: Array<Array<number>>;
+}
+
+export interface Recorder {
+  state: "stopped" | "recording" | "playing";
+  time: number;
+  length: number;
+  channels: Array<Channel>;
+}
+
+export interface Switch {
+  name: string;
+  on: boolean;
+  is_lamp: boolean;
+}
+
+export interface Signals {
+  objects: Array<SignalObject>;
+  connections: Array<Connection>;
+  recorder: Recorder;
+  switches: Array<Switch>;
+  udp: Array<UdpLine>;
 }
 
 export interface Slider {
@@ -223,6 +294,9 @@ export interface State {
   panel: Panel | null;
   plan: Array<[number, number]> | null;
   cell: CellReport | null;
+  signals: Signals | null;
+  reads_gamepad: boolean;
+  waiting_for: string | null;
   log: Array<LogLine>;
 }
 

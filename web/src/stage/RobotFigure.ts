@@ -16,7 +16,7 @@ export interface Fitting {
   frame: THREE.Group;
   body: THREE.Group;
   /** Shows an LED's brightness, or a button as pressed. */
-  show(level: number): void;
+  show(level: number, color?: string): void;
 }
 
 const GLOW = disc(0);
@@ -79,14 +79,15 @@ function fit(device: Device, frame: THREE.Group, size: number): Fitting {
   frame.add(body);
   const facing = (width: number, depth: number, color: string | THREE.Material) =>
     primitive("cylinder", [width, width, depth], color).rotateY(Math.PI / 2);
-  let show = (_level: number) => {};
+  let show = (_level: number, _color?: string) => {};
   if (device.role === "light") {
     const bulb = new THREE.MeshLambertMaterial({ color: "#56633a", emissive: "#d8ff3e", emissiveIntensity: 0 });
     const glow = new THREE.Sprite(new THREE.SpriteMaterial({ map: GLOW, color: "#d8ff3e", depthWrite: false }));
     glow.scale.setScalar(6 * size);
     glow.raycast = () => {};
     body.add(primitive("sphere", [size, size, size], bulb), glow);
-    show = (level) => {
+    show = (level, color) => {
+      if (color) for (const tint of [bulb.emissive, glow.material.color]) tint.set(color);
       bulb.emissiveIntensity = glow.material.opacity = Math.sqrt(level);
       glow.visible = level > 0;
     };

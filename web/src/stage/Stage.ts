@@ -2,6 +2,7 @@ import { effect } from "@preact/signals";
 import * as THREE from "three";
 import { restBetweenFrames } from "../api/connection";
 import { theme } from "../ui/theme";
+import { Lights } from "./Lights";
 import { floorPaint, gridPaint, wallPaint } from "./SceneryFigure";
 import { meshesLoaded } from "./solids";
 import type { Show, View } from "./View";
@@ -19,21 +20,16 @@ class Stage {
   readonly views = new Set<View>();
   readonly renderer = makeRenderer(this.canvas);
   private readonly scene = new THREE.Scene();
+  private readonly lights = new Lights();
   private show?: Show;
   private isDue = false;
 
   constructor() {
-    const sun = new THREE.DirectionalLight("white", 1.35);
-    const fill = new THREE.DirectionalLight("white", 0.45);
-    sun.position.set(-0.35, -0.7, 1);
-    fill.position.set(0.9, 0.3, 0.2);
-    const sky = new THREE.HemisphereLight("white", "#c3c8d1", 1.8);
-    this.scene.add(sun, fill, sky);
+    this.scene.add(this.lights);
     new ResizeObserver(this.redraw).observe(this.canvas);
     this.canvas.addEventListener("webglcontextrestored", this.redraw);
     effect(() => {
       const palette = PALETTES[theme.value];
-      this.scene.background = new THREE.Color(palette.sky);
       floorPaint.color.set(palette.floor);
       gridPaint.color.set(palette.grid);
       this.redraw();
@@ -64,6 +60,9 @@ class Stage {
     if (!renderer.getSize(new THREE.Vector2()).equals(new THREE.Vector2(whole.width, whole.height))) {
       renderer.setSize(whole.width, whole.height, false);
     }
+    const lighting = show.scenery?.scenery.lighting;
+    this.lights.follow(lighting);
+    this.scene.background = new THREE.Color(lighting?.background ?? PALETTES[theme.value].sky);
     for (const view of this.views) {
       const { left, bottom, width, height } = view.element.getBoundingClientRect();
       const area = new THREE.Vector4(left - whole.left, whole.bottom - bottom, width, height);

@@ -8,6 +8,7 @@ const PATHS = {
   panel: "M3 4h14v12H3zM12 4v12",
   split: "M3 4h14v12H3zM10 4v12M12.5 10h2M13.5 9v2",
   beams: "M4 10l12-6M4 10h13M4 10l12 6",
+  signals: "M2 10h3l2-5 3 10 3-8 1.5 3H18",
   trail: "M3 15c5 2 7-1 6-4s1-7 8-6",
   light:
     "M7 10a3 3 0 1 0 6 0 3 3 0 1 0-6 0M10 2v2M10 16v2M2 10h2M16 10h2M4.5 4.5l1 1M14.5 14.5l1 1M4.5 15.5l1-1M14.5 5.5l1-1",

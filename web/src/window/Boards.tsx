@@ -9,12 +9,16 @@ export function Boards() {
   const idle = scene.value?.ros ? "waiting for ROS, a script or this page" : "waiting for a script or this page";
   return (
     <ul class="boards" aria-label="Boards">
-      {boards.map(({ number, robots, driver, active }) => (
-        <li key={number} class={active ? "active" : ""}>
-          <b>Board {number}</b> <span>{robots.join(", ")}</span>{" "}
-          {driver ? `${active ? "driven" : "last driven"} by ${driver}` : idle}
-        </li>
-      ))}
+      {boards.map(({ number, robots, driver, active, servers, twin, link }) => {
+        const driven = driver ? `${active ? "driven" : "last driven"} by ${driver}` : servers.length ? "" : idle;
+        const linked = twin && (link === "linked" ? `linked to ${twin}` : `alone, trying ${twin}`);
+        const words = link === "missing" ? ["no server or twin provides it"] : [linked, ...servers, driven];
+        return (
+          <li key={number} class={active ? `${link} active` : link}>
+            <b>Board {number}</b> <span>{robots.join(", ")}</span> {words.filter(Boolean).join("; ")}
+          </li>
+        );
+      })}
     </ul>
   );
 }

@@ -60,6 +60,7 @@ class LiveShow implements Show {
   private readonly misses = new Lines(COLORS.miss, 1.5);
   /** One under each robot, which shows once that is too small to see. */
   private readonly spots = new Dots(COLORS.robot, 10);
+  private readonly vectors = new Map<string, Lines>();
   private readonly plan = new Lines(COLORS.plan, 4);
   private readonly goal = new Dots(COLORS.plan, 16);
 
@@ -99,8 +100,10 @@ class LiveShow implements Show {
           .setZ(2 * OFF_THE_FLOOR)
           .sub(this.marks.position),
       );
-      const levels = new Map(robot.lit);
-      for (const [device, fitting] of figure.fittings.entries()) fitting.show(levels.get(device) ?? 0);
+      const [levels, glows] = [new Map(robot.lit), new Map(robot.glows)];
+      for (const [device, fitting] of figure.fittings.entries())
+        fitting.show(levels.get(device) ?? 0, glows.get(device));
+      this.drawVectors(figure, robot);
       if (showsBeams.value) this.drawBeams(figure, robot);
     }
     for (const [index, [x, y, z, yaw]] of now.movers.entries())
@@ -140,6 +143,18 @@ class LiveShow implements Show {
     for (const { figure, trail } of this.robots.values()) {
       this.root.add(figure);
       this.trails.add(trail);
+    }
+  }
+
+  private drawVectors(figure: RobotFigure, { vectors }: RobotState) {
+    for (const [device, vector, color] of vectors) {
+      const lines = this.vectors.get(color) ?? new Lines(color, 4);
+      this.marks.add(lines);
+      this.vectors.set(color, lines);
+      const from = (figure.fittings[device]?.frame ?? figure)
+        .getWorldPosition(new THREE.Vector3())
+        .sub(this.marks.position);
+      lines.draw(from, new THREE.Vector3(...vector).add(from));
     }
   }
 

@@ -1,5 +1,6 @@
 import { state } from "../api/connection";
 import { openDesigner } from "../designer/session";
+import { showsSignals } from "../signals/signals";
 import { VIEW_MODES, type ViewMode } from "../stage/View";
 import { Button, Segments } from "../ui/Button";
 import { fixed } from "../ui/format";
@@ -112,6 +113,13 @@ export function Toolbar() {
         {...toggle(showsBeams)}
       />
       <Button icon="trail" label="Trail" bare="narrow" tip="Show where each robot has been." {...toggle(showsTrail)} />
+      <Button
+        icon="signals"
+        label="Signals"
+        bare="narrow"
+        tip="Connect signals, record them, and throw switches."
+        {...toggle(showsSignals)}
+      />
       <Button
         icon="panel"
         label="Panel"

@@ -1,5 +1,9 @@
 import { useComputed, useSignalEffect } from "@preact/signals";
+import { useEffect } from "preact/hooks";
 import { state, wish } from "../api/connection";
+import { Drawer } from "../signals/Drawer";
+import { followGamepad } from "../signals/gamepad";
+import { matching, showsSignals } from "../signals/signals";
 import { VIEW_MODES } from "../stage/View";
 import { Pane, Viewport } from "../stage/Viewport";
 import { Button } from "../ui/Button";
@@ -46,9 +50,16 @@ function Panes() {
 
 export function Window() {
   const hasNav2 = useComputed(() => Boolean(state.value?.plan));
+  const waitingFor = useComputed(() => state.value?.waiting_for);
   useSignalEffect(() => {
-    wish.value = { robot: wantedRobot.value, beams: showsBeams.value, panel: showsPanel.value };
+    wish.value = {
+      robot: wantedRobot.value,
+      beams: showsBeams.value,
+      panel: showsPanel.value,
+      signals: showsSignals.value ? matching.value : null,
+    };
   });
+  useEffect(followGamepad, []);
   return (
     <>
       <Toolbar />
@@ -56,11 +67,13 @@ export function Window() {
         <Viewport show={liveShow}>
           <Panes />
           {hasNav2.value && <p class="chip goal-hint">Nav2 is there. Click the floor to send it a goal.</p>}
+          {waitingFor.value && <p class="chip waiting">Waiting for {waitingFor.value}</p>}
           <Boards />
           <Pad />
         </Viewport>
         {showsPanel.value && <Panel />}
       </div>
+      {showsSignals.value && <Drawer />}
     </>
   );
 }

@@ -1,0 +1,101 @@
+"""A twin, with a second vrobot as the real board."""
+
+import socket
+import threading
+from contextlib import closing
+
+import pytest
+
+from forked import run_vrobot
+from linked import WIRED, linked
+from serving import until
+from vrobot_sim.sim.commands import Command
+
+
+@pytest.fixture
+def designs(tmp_path):
+    """The real one stands in a larger room, with its knob elsewhere."""
+    (tmp_path / "virtual.yaml").write_text(WIRED)
+    (tmp_path / "real.yaml").write_text(WIRED.replace("840", "2000").replace("2048", "4095"))
+    return tmp_path / "virtual.yaml", tmp_path / "real.yaml"
+
+
+def readings(sim):
+    return sim.board(0).get_digital("D8"), sim.board(0).get_adc("ADC1"), sim.board(0).get_ping("D10")
+
+
+def turn(virtual):
+    virtual.runner.ask(
+        Command("cmd_vel", {"robot": "rover", "forward": 0.0, "sideways": 0.0, "turn": -3.0, "timeout": 0})
+    )
+
+
+def motors(board):
+    return [(kind, round(value)) for kind, value in map(board.signal, ("D0", "D1", "D20"))]
+
+
+TURNING, STOPPED = [("servo", 136), ("pwm", 51), ("digital", 100)], [("idle", 0), ("pwm", 0), ("digital", 0)]
+
+
+@pytest.mark.parametrize(("protocol", "place"), [("ezb", 0), ("firmata", "pty")])
+def test_writes_go_to_both_and_reads_come_from_the_real_one(designs, tmp_path, protocol, place):
+    with linked(designs[1], **{protocol: place}) as real:
+        with linked(designs[0], tmp_path / "bag", twin=f"{protocol}:{real.address}") as virtual:
+            real.do(lambda sim: sim.robot.set_button("Key", True))
+            until(lambda: virtual.do(readings) == (True, 4095, 100))
+            virtual.runner.ask(
+                Command("servo", {"board": 0, "port": "D2", "position": 45, "speed": -1, "release": False})
+            )
+            turn(virtual)
+            until(lambda: motors(real) == TURNING and real.signal("D2") == ("servo", 45))
+            virtual.runner.ask(Command("pause"))
+            until(lambda: motors(real) == STOPPED)
+            virtual.runner.ask(Command("resume"))
+            until(lambda: motors(real) == TURNING)
+        until(lambda: not any(value for _, value in motors(real)))
+        assert protocol == "firmata" or real.signal("D2") == ("servo", 45)
+    run_vrobot("replay", tmp_path / "bag")
+
+
+def test_it_reconnects_by_itself_sends_nothing_stale_and_uses_its_own_sensors_meanwhile(designs):
+    with linked(designs[1], ezb=0) as real:
+        port = real.port
+    with linked(designs[0], twin=f"ezb://127.0.0.1:{port}") as virtual:
+        for _ in range(2):
+            until(lambda: not virtual.links.twins[0].is_connected and virtual.do(readings)[1] == 2048)
+            turn(virtual)
+            with linked(designs[1], ezb=port) as real:
+                until(lambda: virtual.do(readings)[1] == 4095)
+                assert not any(value for _, value in motors(real))
+                turn(virtual)
+                until(lambda: motors(real) == TURNING)
+
+
+def test_an_ezb_client_reaches_what_only_the_real_board_has(designs):
+    heard = bytearray()
+
+    def board(listener):
+        """It has a battery, and a sensor on ADC7 that no design knows."""
+        replies = {
+            b"\x04\x02": b"\x11\x22",
+            b"\x55": b"\x04",
+            b"\xcb": b"\x34\x02",
+            b"\x9c": b"\0",
+            b"\xc5": b"\0\0",
+            b"\xee\x0b": b"\0",
+        }
+        with listener.accept()[0] as connection:
+            while byte := connection.recv(1):
+                heard.extend(byte)
+                connection.sendall(next((reply for ask, reply in replies.items() if heard.endswith(ask)), b""))
+
+    with closing(socket.create_server(("127.0.0.1", 0))) as listener:
+        threading.Thread(target=board, args=[listener], daemon=True).start()
+        with (
+            linked(designs[0], ezb=0, twin=f"ezb:127.0.0.1:{listener.getsockname()[1]}") as virtual,
+            virtual.wire() as send,
+        ):
+            until(lambda: virtual.links.twins[0].is_connected)
+            assert send("0A 40 01 7E 04 02", 2) == "11 22"
+            assert b"\x0a\x40\x01\x7e" in heard
+            until(lambda: send("CB", 2) == "34 02")

@@ -1,0 +1,1 @@
+"""Virtual boards that speak Firmata and EZ-B, their real twins, and signals over UDP."""
