@@ -374,3 +374,25 @@ def test_every_kind_of_thing_can_be_added_and_explains_its_settings(browser, cra
         page.save()
         added = {device["type"] for device in api.json("/api/scene")["models"][0]["devices"]}
         assert added == set(device_specs()) - {"ur_controller"}  # That is offered only for an arm of six joints.
+
+
+def test_a_controller_that_is_only_named_gets_settings_and_a_table_gets_a_row(browser, crane):
+    (crane.parent / "lift.py").write_text("print('up')")
+    table = CRANE.replace("part: Jib}", "part: Jib, lookup_table: [[0, 1], [100, 0]]}")
+    crane.write_text(table + "  controller: lift.py  # its program\n")
+    with designing(browser, crane, **COARSE) as (_, page):
+        page.item("Eye").click()
+        page.page.evaluate("document.querySelectorAll('.more').forEach((more) => more.click())")
+        page.fill("Lookup table 2 distance", "200")
+        page.fill("Lookup table 2 value", "7")
+        page.save()
+        page.design()
+        page.item("crane").click()
+        page.page.evaluate("document.querySelectorAll('.more').forEach((more) => more.click())")
+        expect(page.field("Program")).to_have_value("lift.py")
+        page.fill("Custom data", "heavy")
+        page.save()
+    robot = read_design(crane, device_specs()).robot
+    assert (robot.controller.program, robot.controller.custom_data) == ("lift.py", "heavy")
+    assert robot.devices[0].lookup_table == ((0, 1, 0), (0.2, 7, 0))
+    assert "# its program" in crane.read_text()

@@ -99,3 +99,13 @@ def test_an_ezb_client_reaches_what_only_the_real_board_has(designs):
             assert send("0A 40 01 7E 04 02", 2) == "11 22"
             assert b"\x0a\x40\x01\x7e" in heard
             until(lambda: send("CB", 2) == "34 02")
+
+
+def test_a_firmata_client_that_leaves_stops_the_real_wheels_and_lets_no_real_arm_fall(designs):
+    with linked(designs[1], ezb=0) as real, linked(designs[0], firmata=0, twin=f"ezb:{real.address}") as virtual:
+        until(lambda: virtual.links.twins[0].is_connected)
+        with virtual.wire() as say:
+            say("F4 00 04 F4 02 04 E0 0A 00 E2 2D 00")
+            until(lambda: (real.signal("D0"), real.signal("D2")) == (("servo", 10), ("servo", 45)))
+        until(lambda: real.signal("D0")[0] == "idle")
+        assert (virtual.signal("D2"), real.signal("D2")) == (("servo", 45), ("servo", 45))

@@ -30,10 +30,10 @@ def ranger(name, degrees, table):
     return {"name": name, "type": "range_finder", "position": place, "rotation": [0, 0, degrees], "lookup_table": table}
 
 
-def run(tmp_path, name, devices, parts=WHEELS, look=lambda robot: robot.get_pose()):
+def run(tmp_path, name, devices, parts=WHEELS, look=lambda robot: robot.get_pose(), heading=20):
     """Return a minute's run, and what was seen every 64 ms."""
     robot = {"footprint_radius": 1000 * RADIUS, "controller": str(SAMPLES / name), "parts": parts, "devices": devices}
-    world = {"floor": {"size": ["1 m", "1 m"]}, "start": {"heading": 20}}
+    world = {"floor": {"size": ["1 m", "1 m"]}, "start": {"heading": heading}}
     YAML().dump({"vrobot": 1, "robot": robot, "world": world}, tmp_path / "it.yaml")
     with prepared(robot=tmp_path / "it.yaml", paused=True) as done:
         seen = [done.runner.step(8) and look(done.sim.robot) for _ in range(938)]
@@ -69,7 +69,8 @@ def test_distance_sensor_avoids_the_walls(tmp_path):
     table, bearings = [[0, 1024], [50, 1024], [150, 0]], [-30, -60, -90, -160, 160, 90, 60, 30]
     _, seen = run(tmp_path, "distance_sensor", [ranger(f"ds{index}", it, table) for index, it in enumerate(bearings)])
     way, gap = way_and_gap(seen)
-    assert (way > 1.5, gap > 0.005) == (True, True)
+    assert way > 1  # with nothing in sight its wheels turn at 1 and 0.8 rad/s, which is 1.35 m
+    assert 0.005 < gap < 0.15  # it came within sight of a wall
 
 
 def test_led_uses_three_kinds_of_led_and_turns_away(tmp_path):
@@ -89,7 +90,7 @@ def test_led_uses_three_kinds_of_led_and_turns_away(tmp_path):
 
 
 def test_lidar_steers_by_its_sonars(tmp_path):
-    devices = [ranger(name, it, [[0, 1], [400, 0]]) for name, it in (("us0", 30), ("us1", -30))]
+    devices = [ranger(name, it, [[0, 1], [100, 1], [250, 0]]) for name, it in (("us0", 45), ("us1", -45))]
     _, seen = run(tmp_path, "lidar", [*devices, {"name": "lidar", "type": "lidar", "position": [0, 0, 80]}])
     way, gap = way_and_gap(seen)
     assert (way > 5, gap > 0.005) == (True, True)
@@ -104,6 +105,7 @@ def test_inertial_unit_reaches_target_after_target_and_is_killed_at_the_end(tmp_
         }
         for name, parent, axis in (("yaw", None, "z"), ("pitch", "yaw motor", "y"), ("roll", "pitch motor", "x"))
     ]
-    done, _ = run(tmp_path, "inertial_unit", [{"name": "inertial unit", "type": "imu", "part": "roll motor"}], parts)
+    unit = {"name": "inertial unit", "type": "imu", "part": "roll motor"}
+    done, _ = run(tmp_path, "inertial_unit", [unit], parts, heading=0)
     assert done.text.count("reached target") > 50
     assert "so it was killed" in done.text

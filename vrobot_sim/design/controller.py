@@ -3,7 +3,7 @@
 import shlex
 from typing import Annotated, Literal
 
-from pydantic import BeforeValidator, PlainValidator, WithJsonSchema, model_validator
+from pydantic import BeforeValidator, PlainValidator, WithJsonSchema
 
 from vrobot_sim.design.model import InvalidValueError, Model, quote, setting
 from vrobot_sim.design.values import Name
@@ -38,11 +38,15 @@ class ControllerSpec(Model):
     on_exit: Literal["stop", "pause"] = setting("When it ends: stop its robot's motors, or pause the run.", "stop")
     custom_data: _Word = setting("What its `getCustomData` gives.", "")
 
-    @model_validator(mode="before")
-    @classmethod
-    def _take_a_bare_program(cls, given: object) -> object:
-        return {"program": given} if isinstance(given, str) else given
-
     @property
     def is_extern(self) -> bool:
         return self.program.strip("<>").casefold() == EXTERN
+
+
+def _settings_or_program(given: object) -> object:
+    return {"program": given} if isinstance(given, str) else given
+
+
+Controller = Annotated[
+    ControllerSpec | None, BeforeValidator(_settings_or_program, json_schema_input_type=ControllerSpec | str | None)
+]

@@ -7,7 +7,7 @@ from pydantic import PrivateAttr, model_validator
 
 from vrobot_sim.design.assemblies import AssemblyUse, expand
 from vrobot_sim.design.connections import ConnectionSpec
-from vrobot_sim.design.controller import ControllerSpec
+from vrobot_sim.design.controller import Controller
 from vrobot_sim.design.device import AnyDevice
 from vrobot_sim.design.drives import ContinuousServoSpec
 from vrobot_sim.design.exact_names import check_exact_names
@@ -47,7 +47,7 @@ class _Settings(Model):
     devices: tuple[AnyDevice, ...] = setting("Its sensors and indicators.", [])
     assemblies: tuple[AssemblyUse, ...] = setting("Groups of parts and devices that are written once.", [])
     topics: Topics = setting("Further names for cmd_vel and odom, as in {odom: wheel/odometry}.", {})
-    controller: ControllerSpec | None = setting("A program that drives it, or just that program's path.", None)
+    controller: Controller = setting("A program that drives it, or just that program's path.", None)
     connections: tuple[ConnectionSpec, ...] = setting("Connections between its signals.", [])
 
 

@@ -92,6 +92,12 @@ class _Session:
         self._sonars: dict[int, int] = {}
         self._interval, self._samples_at, self._looks_at = _USUAL_INTERVAL, 0.0, 0.0
 
+    def leave(self) -> None:
+        """A twin's position servos go on holding, since a real arm would fall."""
+        if twin := self._board.twin:
+            self._touched -= {pin for pin in range(PINS) if self._modes[pin] == codes.SERVO} - twin.wiring.motors.keys()
+        self.reset()
+
     def _is_reporting(self) -> bool:
         return bool(self._ports or self._channels or self._sonars)
 
@@ -205,4 +211,4 @@ def talk(board: LiveBoard, line: Line) -> None:
         with suppress(VrobotError), board.twin.relaying(session.relayed.append) if board.twin else nullcontext():
             session.run()
     finally:
-        session.reset()
+        session.leave()

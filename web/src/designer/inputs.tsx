@@ -129,7 +129,11 @@ export function Name({ keys, label, usual }: InputProps) {
   );
 }
 
-const COMPONENTS: Record<string, string[]> = { rotation: ["roll", "pitch", "yaw"], servo_range: ["lowest", "highest"] };
+const COMPONENTS: Record<string, string[]> = {
+  rotation: ["roll", "pitch", "yaw"],
+  servo_range: ["lowest", "highest"],
+  lookup_table: ["distance", "value", "noise"],
+};
 
 /** Numbers side by side. The first to be typed fills the others in from the default. */
 export function Tuple({ keys, label, form, usual, names }: InputProps & { names?: string[] }) {
@@ -143,7 +147,7 @@ export function Tuple({ keys, label, form, usual, names }: InputProps & { names?
   return (
     <span class="tuple">
       {parts.map((part, index) => {
-        const name = (names ?? COMPONENTS[String(keys.at(-1))] ?? ["X", "Y", "Z"])[index];
+        const name = (names ?? COMPONENTS[String(keys.findLast((key) => typeof key === "string"))] ?? ["X", "Y", "Z"])[index];
         return (
           <Text
             key={name}
