@@ -140,3 +140,11 @@ def test_garbage_and_clients_that_vanish_leave_the_board_working(wired, protocol
 )
 def test_a_flag_that_makes_no_sense_is_named(flags, message):
     assert message in run_vrobot("run", "--no-ros", "--no-web", *flags.split(), status=2)
+
+
+def test_a_firmata_port_write_sets_the_hosts_own_pins_whatever_they_hold_and_no_others():
+    with linked(firmata=0) as board, board.wire() as say:
+        for port in ("D6", "D7"):
+            board.do(lambda sim, port=port: sim.board(0).set_digital(port, True))
+        say("F4 06 01 90 00 00 F9", 3)
+        assert (board.signal("D6"), board.signal("D7")) == (("digital", 0), ("digital", 100))

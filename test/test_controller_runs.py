@@ -243,3 +243,33 @@ def test_the_c_example_compiles_and_drives(tmp_path, compiler):
     empty = run_for(1, robot="empty", controller=tmp_path / "shuttle")
     assert '"Sonar" was not found' in empty.text
     assert "ended with status 1" in empty.text
+
+
+def test_one_that_leaves_in_a_pause_can_be_started_again():
+    with running(controller="extern", paused=True) as run:
+        port = int(re.search(r"--address \S+:(\d+)", run.text)[1])
+        with socket.create_connection(("127.0.0.1", port), 60) as first:
+            first.sendall(b"hello\t1\nstep\t32\n")
+            until(lambda: (session := run.controllers._seats["rover"].session) and session._end)
+        with socket.create_connection(("127.0.0.1", port), 60) as second:
+            second.sendall(b"hello\t1\n")
+            assert second.recv(5) == b"robot"
+
+
+@pytest.mark.parametrize("call", ["me.restartController()", "robot.worldReload()"])
+def test_a_restart_comes_at_the_next_step_however_long_the_supervisor_thinks(tmp_path, call):
+    text = f"""
+        robot = Supervisor(); me = robot.getSelf()
+        if not os.path.exists("began"):
+            open("began", "w"); robot.step(32); {call}; time.sleep(0.1); tell(me.getPosition()[0])
+        tell(robot.step(32))
+    """
+    assert run_for(0.2, controller=program(tmp_path / "mine.py", text)).told() in (
+        [(0,), (-1,), (0,)],
+        [(0,), (0,), (-1,)],
+    )
+
+
+def test_a_supervisor_cannot_ask_in_the_middle_of_a_step(tmp_path):
+    text = "robot = Supervisor(); me = robot.getSelf(); robot.stepBegin(32); me.getPosition()"
+    assert "between stepBegin and stepEnd" in run_for(1, controller=program(tmp_path / "mine.py", text)).text

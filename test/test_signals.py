@@ -168,6 +168,7 @@ def test_a_csv_file_is_read_as_people_save_it_and_numbers_go_in_straight_lines(t
         ("time,a\n0,1\n1,nan", ":3: a must be a finite"),
         ("time,a\n0,1\n1,true", ":3: a is a number"),
         ("time,a,a\n", "two columns"),
+        ("time,a\n# a remark\n#DIV/0!,1", ":3: time must be a finite"),
     ],
 )
 def test_a_mistake_in_a_csv_file_has_its_line(tmp_path, text, message):

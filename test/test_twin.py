@@ -1,8 +1,9 @@
 """A twin, with a second vrobot as the real board."""
 
+import os
 import socket
 import threading
-from contextlib import closing
+from contextlib import ExitStack, closing
 
 import pytest
 
@@ -39,7 +40,9 @@ TURNING, STOPPED = [("servo", 136), ("pwm", 51), ("digital", 100)], [("idle", 0)
 
 @pytest.mark.parametrize(("protocol", "place"), [("ezb", 0), ("firmata", "pty")])
 def test_writes_go_to_both_and_reads_come_from_the_real_one(designs, tmp_path, protocol, place):
-    with linked(designs[1], **{protocol: place}) as real:
+    with linked(designs[1], **{protocol: place}) as real, ExitStack() as stack:
+        if place == "pty":  # or the stand-in would see the twin go, and stop by itself
+            stack.callback(os.close, os.open(real.address, os.O_RDWR | os.O_NOCTTY))
         with linked(designs[0], tmp_path / "bag", twin=f"{protocol}:{real.address}") as virtual:
             real.do(lambda sim: sim.robot.set_button("Key", True))
             until(lambda: virtual.do(readings) == (True, 4095, 100))
@@ -53,7 +56,7 @@ def test_writes_go_to_both_and_reads_come_from_the_real_one(designs, tmp_path, p
             virtual.runner.ask(Command("resume"))
             until(lambda: motors(real) == TURNING)
         until(lambda: not any(value for _, value in motors(real)))
-        assert protocol == "firmata" or real.signal("D2") == ("servo", 45)
+        assert real.signal("D2") == ("servo", 45)
     run_vrobot("replay", tmp_path / "bag")
 
 
@@ -66,7 +69,7 @@ def test_it_reconnects_by_itself_sends_nothing_stale_and_uses_its_own_sensors_me
             turn(virtual)
             with linked(designs[1], ezb=port) as real:
                 until(lambda: virtual.do(readings)[1] == 4095)
-                assert not any(value for _, value in motors(real))
+                assert not any(value for board in (real, virtual) for _, value in motors(board))
                 turn(virtual)
                 until(lambda: motors(real) == TURNING)
 
@@ -109,3 +112,31 @@ def test_a_firmata_client_that_leaves_stops_the_real_wheels_and_lets_no_real_arm
             until(lambda: (real.signal("D0"), real.signal("D2")) == (("servo", 10), ("servo", 45)))
         until(lambda: real.signal("D0")[0] == "idle")
         assert (virtual.signal("D2"), real.signal("D2")) == (("servo", 45), ("servo", 45))
+
+
+def test_the_real_motors_stop_when_their_robot_goes(designs):
+    with linked(designs[1], ezb=0) as real, linked(designs[0], twin=f"ezb:{real.address}") as virtual:
+        turn(virtual)
+        until(lambda: motors(real) == TURNING)
+        virtual.do(lambda sim: sim.remove_robot("rover"))
+        until(lambda: motors(real) == STOPPED)
+
+
+def test_a_boards_positions_stand_for_the_whole_of_another_servo_range(designs):
+    designs[0].write_text(WIRED.replace("  name: rover", "  name: rover\n  servo_range: [500, 2500]"))
+    with linked(designs[1], ezb=0) as real, linked(designs[0], ezb=0, twin=f"ezb:{real.address}") as virtual:
+        virtual.do(lambda sim: sim.board(0).set_servo("D0", 1500))
+        with virtual.wire() as say:
+            say("AE B4")
+            until(lambda: (real.signal("D0"), real.signal("D2")) == (("servo", 90), ("servo", 180)))
+        assert virtual.signal("D2") == ("servo", 2500)
+
+
+def test_a_sonar_that_only_the_real_board_has_is_read_on_both_its_pins(designs):
+    designs[1].write_text(designs[1].read_text().replace("port: D10", "port: D15"))
+    with (
+        linked(designs[1], ezb=0) as real,
+        linked(designs[0], ezb=0, twin=f"ezb:{real.address}") as virtual,
+        virtual.wire() as say,
+    ):
+        until(lambda: say("F2 0F", 1) == "64")

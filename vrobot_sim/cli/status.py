@@ -72,7 +72,7 @@ def announce(
     if not with_ros:
         console.print(f"Simulating {names}, without ROS. Ctrl-C stops it.", style="bold")
         _point_to_page(page_address)
-        console.print("To drive it from a program, use Python: from vrobot_sim import Simulation")
+        console.print("A program can drive it as a --controller, or through --firmata or --ezb.")
         return
     domain = os.environ.get("ROS_DOMAIN_ID") or "0"
     distribution = os.environ.get("ROS_DISTRO", "").capitalize()

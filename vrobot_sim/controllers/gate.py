@@ -2,7 +2,7 @@
 
 import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
 
 from vrobot_sim.controllers.casting import Casting
@@ -34,6 +34,8 @@ class Controllers:
         self._known: dict[str, Rig] = {}
         self._revision: int | None = None
         self._to_restart: set[str] = set()
+        self._postponed: list[Callable[[], None]] = []
+        """A Supervisor's restarts, until all have asked for their steps. So it is no matter how long they think."""
         self._door: Door | None = None
         self._looked_at = 0.0
         self._wait: tuple[str, int, float] = "", 0, 0.0
@@ -61,6 +63,8 @@ class Controllers:
                 self._look_at(self._door, deadline - time.monotonic())
             if not seat.lets_time_pass(deadline):
                 return self._waiting_for(seat)
+        while self._postponed:
+            self._postponed.pop(0)()
         return "the controllers' restart" if self._to_restart else None
 
     def follow_robots(self, is_strict: bool = False) -> None:
@@ -89,6 +93,12 @@ class Controllers:
         self._runner.stop()
 
     def reset(self, restarts: bool) -> None:
+        if restarts:
+            self._postponed.append(lambda: self._reset(restarts=True))
+        else:
+            self._reset(restarts=False)
+
+    def _reset(self, restarts: bool) -> None:
         self._runner.apply(Command("reset_simulation", {}, SENDER))
         for name, seat in self._seats.items():
             if (rig := self._fleet.rigs.get(name)) and rig.design is seat.rig.design and not restarts:
@@ -100,7 +110,7 @@ class Controllers:
     def restart(self, robot: str) -> None:
         if robot not in self._seats:
             raise UnknownNameError(f"{robot!r} has no controller. {suggest(robot, self._seats)}")
-        self._to_restart.add(robot)
+        self._postponed.append(lambda: self._to_restart.add(robot))
 
     def close(self) -> None:
         for thread in [*self._leaving, *filter(None, [seat.dismiss() for seat in self._seats.values()])]:
@@ -135,6 +145,8 @@ class Controllers:
             self._seat(hello)
 
     def _seat(self, hello: Hello) -> None:
+        for each in self._seats.values():
+            each.make_room()
         free = {name: seat for name, seat in self._seats.items() if seat.is_free and seat.key == hello.key}
         if (
             seat := next(iter(free.values()))

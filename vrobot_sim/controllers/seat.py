@@ -43,6 +43,11 @@ class Seat:
         """One that is started by hand may come again."""
         return self.session is None and (self.is_expected or self._process is None)
 
+    def make_room(self) -> None:
+        """One that was started by hand may have left in the middle of a step, as in a pause."""
+        if self._process is None and self.session and self.session.wire.has_hung_up:
+            self._end()
+
     def take(self, wire: Wire, powers: Powers) -> None:
         self.session = Session(self._runner, powers, self.rig, self.role.spec, wire, self._epoch)
         self.is_expected = False

@@ -30,7 +30,7 @@ class Session:
     """Its time is counted in the runner's steps, which a reset leaves alone."""
 
     def __init__(self, runner: Runner, powers: Powers, rig: Rig, spec: ControllerSpec, wire: Wire, epoch: int) -> None:
-        self._runner, self._rig, self._is_synchronous, self._wire = runner, rig, spec.synchronous, wire
+        self._runner, self._rig, self._is_synchronous, self.wire = runner, rig, spec.synchronous, wire
         self._rate, self.epoch = runner.simulation.rate, epoch
         self._sampling = Sampling(offered_by(rig))
         self._supervision = Supervision(runner, powers, rig.name, SENDER)
@@ -60,21 +60,21 @@ class Session:
         self._sampling.take(now := self._runner.steps_taken)
         if self._end is not None and now >= self._end:
             self._end, self._stepped_at = None, now
-            self._wire.send(self._sampling.hand_over() + line("stepped", self._lateness, self._time()))
+            self.wire.send(self._sampling.hand_over() + line("stepped", self._lateness, self._time()))
 
     def listen(self, deadline: float) -> bool:
         """Return whether it has asked for its next step. Raises `EOFError` and `ProtocolError`."""
         while self._end is None:
             left = deadline - time.monotonic()
-            if (fields := self._wire.receive(left if self._is_synchronous else 0)) is not None:
+            if (fields := self.wire.receive(left if self._is_synchronous else 0)) is not None:
                 self._serve(fields)
             if self._end is None and (left <= 0 or (fields is None and not self._is_synchronous)):
                 return False
         return True
 
     def close(self, error: str | None = None) -> None:
-        self._wire.send(line("error", error) if error else line("stepped", -1, self._time()))
-        self._wire.close()
+        self.wire.send(line("error", error) if error else line("stepped", -1, self._time()))
+        self.wire.close()
 
     def _time(self) -> float:
         return (self._runner.steps_taken - self.epoch) / self._rate
@@ -86,7 +86,7 @@ class Session:
         ]
         lines += [line("device", each.kind, each.name, *each.facts) for each in offered]
         lines += [line("alias", index, name) for name, index in other_names(rig, offered).items()]
-        self._wire.send(b"".join([*lines, line("ready", self._time())]))
+        self.wire.send(b"".join([*lines, line("ready", self._time())]))
 
     def _serve(self, fields: list[str]) -> None:
         verb, *arguments = fields
@@ -94,11 +94,11 @@ class Session:
             if verb in self._requests:
                 self._requests[verb](*arguments)
             elif verb in self._supervision.requests:
-                self._wire.send(line("answer", *(self._supervision.requests[verb](*arguments) or ())))
+                self.wire.send(line("answer", *(self._supervision.requests[verb](*arguments) or ())))
             elif fields != [""]:
                 raise ValueError
         except VrobotError as error:
-            self._wire.send(line("error", " ".join(str(error).split())))
+            self.wire.send(line("error", " ".join(str(error).split())))
         except (ValueError, TypeError):
             raise ProtocolError(f"it sent {' '.join(fields)[:80]!r}, which is not of the protocol.") from None
 
@@ -124,7 +124,9 @@ class Session:
     def _step(self, milliseconds: str) -> None:
         duration, now = _number(milliseconds), self._runner.steps_taken
         steps = round(duration * self._rate / 1000)
-        if duration < 0 or not math.isclose(steps * 1000 / self._rate, duration, rel_tol=1e-9):
+        if duration < 0:
+            raise CommandError(f"A step cannot be negative, as {duration:g} ms is.")
+        if not math.isclose(steps * 1000 / self._rate, duration, rel_tol=1e-9):
             raise CommandError(
                 f"A step of {duration:g} ms is no multiple of the world's step, {1000 / self._rate:g} ms. "
                 "Use getBasicTimeStep(), or give the world another rate."

@@ -38,6 +38,11 @@ class Wire:
             self._fill(seconds)
         return self._lines.popleft().decode(errors="replace").rstrip("\r").split("\t") if self._lines else None
 
+    @property
+    def has_hung_up(self) -> bool:
+        (hang_up := select.poll()).register(self.socket, select.POLLRDHUP)
+        return bool(hang_up.poll(0))
+
     def close(self) -> None:
         """What has not been read is taken first, or the last words would be lost in a reset of the connection."""
         with suppress(OSError):

@@ -7,7 +7,7 @@ from functools import partial
 
 from vrobot_sim.errors import VrobotError
 from vrobot_sim.links import ezb_codes as codes
-from vrobot_sim.links.live_board import CHANNELS, PINS, LiveBoard
+from vrobot_sim.links.live_board import CHANNELS, PINS, LiveBoard, Read
 from vrobot_sim.streams import Stream
 
 _ID = b"vrobot-ez-b4"
@@ -76,9 +76,9 @@ class _Session:
 
     def _sonar(self, trigger: int) -> None:
         """A design has a sensor on one port, which may be either."""
-        trigger_answer, echo = self._board.read([("ping", f"D{trigger}")]), self._byte()
-        is_at_the_echo = trigger_answer == [None] and echo < PINS
-        self._reply("B", self._board.read([("ping", f"D{echo}")]) if is_at_the_echo else trigger_answer)
+        echo = byte if (byte := self._byte()) < PINS else trigger
+        reads: list[Read] = [("ping", f"D{trigger}"), ("ping", f"D{echo}")]
+        self._reply("B", self._board.read(reads, {reads[0]: echo}))
 
     def _choose(self, code: int, rules: Mapping[int, _Rule]) -> None:
         if (second := self._byte()) in rules:

@@ -82,7 +82,7 @@ class _Session:
     def reset(self) -> None:
         if self._touched:
             self._board.rest(sorted(self._touched))
-        self._touched = set()
+        self._touched, self._configured = set(), set[int]()
         self._modes = [codes.OUTPUT] * PINS + [codes.ANALOG_INPUT] * CHANNELS
         self._values = [0] * (PINS + CHANNELS)
         self._pulses: dict[int, tuple[int, int]] = {}
@@ -129,6 +129,7 @@ class _Session:
             if pin in self._touched:
                 self._board.rest([pin])
         self._modes[pin] = mode
+        self._configured.add(pin)
 
     def _configure_servo(self, data: bytes) -> None:
         self._set_mode(data[0], codes.SERVO)
@@ -140,9 +141,9 @@ class _Session:
             self._sonars[data[0]] = data[1]
 
     def _write_port(self, port: int, data: bytes) -> None:
-        """Only the pins that change are written, since the others may be somebody else's."""
+        """A low bit for a pin that this host has never used is left out, since that pin may be somebody else's."""
         for bit, pin in enumerate(range(8 * port, min(8 * port + 8, PINS))):
-            if (level := number(data) >> bit & 1) != self._values[pin]:
+            if (level := number(data) >> bit & 1) or pin in self._touched or pin in self._configured:
                 self._write_pin(pin, level)
 
     def _write_pin(self, pin: int, level: int) -> None:
@@ -183,10 +184,12 @@ class _Session:
         self._samples_at = now + self._interval if is_sampling else self._samples_at
         channels, sonars = (sorted(self._channels), self._sonars) if is_sampling else ([], {})
         pins = [it for it in range(PINS) if it // 8 in self._ports and self._modes[it] in (codes.INPUT, codes.PULL_UP)]
-        reads: list[Read] = [("digital", f"D{pin}") for pin in pins]
-        reads += [("adc", f"ADC{channel}") for channel in channels]
+        wanted: dict[Read, int] = {("digital", f"D{pin}"): self._modes[pin] == codes.PULL_UP for pin in pins}
+        wanted |= {("adc", f"ADC{channel}"): 0 for channel in channels}
+        reads: list[Read] = [*wanted]
         reads += [("ping", f"D{pin}") for pair in sonars.items() for pin in pair]
-        answers, messages = iter(self._board.read(reads)), []
+        wanted |= {("ping", f"D{trigger}"): echo for trigger, echo in sonars.items()}
+        answers, messages = iter(self._board.read(reads, wanted)), []
         levels = dict.fromkeys(self._ports, 0)
         for pin, level in zip(pins, answers, strict=False):
             levels[pin // 8] |= (self._modes[pin] == codes.PULL_UP if level is None else level) << pin % 8

@@ -6,15 +6,12 @@ import time
 from collections.abc import Mapping
 from typing import Protocol
 
-from vrobot_sim.links.live_board import Read
+from vrobot_sim.links.live_board import Read, Wanted
 from vrobot_sim.links.settings import TwinAddress
 from vrobot_sim.sim.ports import Signal
 
 PATIENCE = 2.0
 """Seconds without an answer after which a board counts as gone."""
-
-Wanted = Mapping[Read, int]
-"""What is to be read. For a sonar, the number is its echo pin; for the others, 1 if the pin is to be pulled up."""
 
 
 class Hardware(Protocol):

@@ -1,6 +1,6 @@
 """A board of a running simulation, for the thread of a client."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING
 
 from vrobot_sim.sim.commands import Command
@@ -11,7 +11,16 @@ if TYPE_CHECKING:
     from vrobot_sim.links.twin import Twin
 
 PINS, CHANNELS = 24, 8
+_ALMOST_0 = 1e-9
 Read = tuple[ReadKind, str]
+Wanted = Mapping[Read, int]
+"""What is to be read. For a sonar, the number is its echo pin; for the others, 1 if the pin is to be pulled up."""
+BOARDS_RANGE = (1.0, 180.0)
+"""The servo positions of EZ-B and Firmata. They stand for the whole of a design's range, whatever that is."""
+
+
+def rescaled(position: float, old: tuple[float, float], new: tuple[float, float]) -> float:
+    return position if old == new else new[0] + (position - old[0]) * (new[1] - new[0]) / (old[1] - old[0])
 
 
 class LiveBoard:
@@ -19,8 +28,11 @@ class LiveBoard:
 
     def __init__(self, runner: Runner, number: int, sender: str, twin: "Twin | None") -> None:
         self._runner, self._number, self._sender, self.twin = runner, number, sender, twin
+        self._board = runner.simulation.board(number)
 
     def servo(self, pin: int, position: float = 0.0, speed: float = -1.0, release: bool = False) -> None:
+        """A position of 0 leaves it as it is."""
+        position = position and (rescaled(position, BOARDS_RANGE, self._board._servo_range) or _ALMOST_0)
         self._runner.send(self._command("servo", pin, position=position, speed=speed, release=release))
 
     def pwm(self, pin: int, duty: float) -> None:
@@ -31,18 +43,17 @@ class LiveBoard:
 
     def rest(self, pins: Iterable[int], servos_only: bool = False) -> None:
         """End whatever these pins are putting out."""
+        self._runner.call(lambda: self.rest_now(pins, servos_only)).exception()
 
-        def rest() -> None:
-            board = self._runner.simulation._context.boards.find(self._number)
-            for pin in pins:
-                if (signal := board._port(f"D{pin}").signal).kind == "servo":
-                    self._runner.apply(self._command("servo", pin, position=0.0, speed=-1.0, release=True))
-                elif signal.high and not servos_only:
-                    self._runner.apply(self._command("digital", pin, high=False))
+    def rest_now(self, pins: Iterable[int], servos_only: bool = False) -> None:
+        """The same, on the runner's thread."""
+        for pin in pins:
+            if (signal := self._board._port(f"D{pin}").signal).kind == "servo":
+                self._runner.apply(self._command("servo", pin, position=0.0, speed=-1.0, release=True))
+            elif signal.high and not servos_only:
+                self._runner.apply(self._command("digital", pin, high=False))
 
-        self._runner.call(rest).exception()
-
-    def read(self, reads: Sequence[Read]) -> list[int | None]:
+    def read(self, reads: Sequence[Read], of_a_twin: Wanted | None = None) -> list[int | None]:
         """Return the answers of one instant: None where nothing answers, and no level is put out."""
 
         def read() -> list[int | None]:
@@ -53,7 +64,7 @@ class LiveBoard:
             return [port.read(kind) if port.can_answer(kind) else None for kind, port in ports]
 
         if self.twin:
-            self.twin.ask_for(reads)
+            self.twin.ask_for(dict.fromkeys(reads, 0) if of_a_twin is None else of_a_twin)
         return self._runner.call(read).result()
 
     def _command(self, name: str, pin: int, **arguments: object) -> Command:

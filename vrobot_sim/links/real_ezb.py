@@ -5,8 +5,8 @@ import time
 from collections.abc import Mapping
 
 from vrobot_sim.links import ezb_codes as codes
-from vrobot_sim.links.hardware import Cable, Wanted
-from vrobot_sim.links.live_board import Read
+from vrobot_sim.links.hardware import Cable
+from vrobot_sim.links.live_board import Read, Wanted
 from vrobot_sim.sim.ports import Signal
 
 _BETWEEN_PINGS = 0.2

@@ -5,8 +5,8 @@ from collections.abc import Callable, Mapping
 
 from vrobot_sim.links import firmata_codes as codes
 from vrobot_sim.links.firmata_codes import halves, number, sysex
-from vrobot_sim.links.hardware import PATIENCE, Cable, Wanted
-from vrobot_sim.links.live_board import Read
+from vrobot_sim.links.hardware import PATIENCE, Cable
+from vrobot_sim.links.live_board import Read, Wanted
 from vrobot_sim.sim.ports import FULL_DUTY, Signal
 from vrobot_sim.sim.results import FULL_ANALOG
 

@@ -3,13 +3,13 @@
 import threading
 import time
 from collections import deque
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping
 from concurrent.futures import Future, wait
 from contextlib import closing, contextmanager
 from typing import NamedTuple
 
-from vrobot_sim.links.hardware import PATIENCE, Cable, Hardware, Wanted
-from vrobot_sim.links.live_board import Read
+from vrobot_sim.links.hardware import PATIENCE, Cable, Hardware
+from vrobot_sim.links.live_board import LiveBoard, Read, Wanted
 from vrobot_sim.links.real_ezb import RealEzb
 from vrobot_sim.links.real_firmata import RealFirmata
 from vrobot_sim.links.settings import TwinAddress
@@ -38,16 +38,18 @@ class Twin:
         self._queue: deque[Write | _Passed] = deque()
         self._woken, self._ending = threading.Event(), threading.Event()
         self.wiring = TwinWiring(runner, number, self._enqueue)
-        self._asked_for: frozenset[Read] = frozenset()
+        self.has_tried = threading.Event()
+        self._virtual = LiveBoard(runner, number, "the twin", None)
+        self._asked_for: Wanted = {}
         self._readings: Mapping[Read, int] = {}
         self._sent: dict[int, Write] = {}
         self._listeners: list[Callable[[bytes], None]] = []
         self._trouble = ""
 
-    def ask_for(self, reads: Sequence[Read]) -> None:
+    def ask_for(self, wanted: Wanted) -> None:
         """Have ports read that the design has no sensor on. The first time, it waits a little for their answers."""
-        if new := set(reads) - self._asked_for - self.wiring.sensors.keys():
-            self._asked_for |= new
+        if new := {read for read, _ in wanted.items() - self._asked_for.items()} - self.wiring.sensors.keys():
+            self._asked_for = {**self._asked_for, **wanted}
             give_up = time.monotonic() + _FIRST_ANSWER
             while (
                 self.is_connected
@@ -72,11 +74,11 @@ class Twin:
             self._listeners.remove(listener)
 
     def run(self) -> None:
-        while not self._ending.is_set():
+        while not self._is_ending():
             try:
                 with closing(Cable(self.address)) as cable:
                     is_ezb = self.address.protocol == "ezb"
-                    self._serve(RealEzb(cable) if is_ezb else RealFirmata(cable, self._relay, self._ending.is_set))
+                    self._serve(RealEzb(cable) if is_ezb else RealFirmata(cable, self._relay, self._is_ending))
             except OSError as error:
                 self._lose(str(error.strerror or error))
                 self._ending.wait(_BETWEEN_ATTEMPTS)
@@ -84,6 +86,15 @@ class Twin:
     def end(self) -> None:
         self._ending.set()
         self._woken.set()
+
+    def _is_ending(self) -> bool:
+        """The motors stop with the run, since all else may take seconds to close."""
+        return self._ending.is_set() or self._runner.is_over
+
+    def _join(self) -> None:
+        """The virtual motors stop too. What their ports hold is stale, and a later write may build on it."""
+        self._virtual.rest_now(self.wiring.motors)
+        self.is_connected = True
 
     def _enqueue(self, item: Write | _Passed) -> None:
         if self.is_connected:
@@ -98,9 +109,12 @@ class Twin:
         """The motors are stopped at first too, since a stop may have been missed while the board was away."""
         self._queue.clear()
         self._stop_motors(board)
+        if self.has_tried.is_set():
+            self._runner.call(self._join).exception()
         self.is_connected, self._trouble, reads_at = True, "", 0.0
+        self.has_tried.set()
         logger.info("Board %d is linked to the real one at %s.", self._number, self.address)
-        while not self._ending.is_set():
+        while not self._is_ending():
             self._woken.wait(reads_at - time.monotonic())
             self._woken.clear()
             self._send_queued(board)
@@ -146,10 +160,8 @@ class Twin:
     def _wanted(self) -> Wanted:
         """Reading a pin makes it an input, so none is read that the design drives or that has been written to."""
         is_free = {port.name for port in self.wiring.ports if port.signal.kind == "idle" and not port.connections}
-        further = [(kind, name) for kind, name in self._asked_for if kind == "adc" or name in is_free]
-        return {(kind, name): int(name[1:]) if kind == "ping" else 0 for kind, name in further} | dict(
-            self.wiring.sensors
-        )
+        further = {read: it for read, it in self._asked_for.items() if read[0] == "adc" or read[1] in is_free}
+        return {**further, **self.wiring.sensors}
 
     def _publish(self, readings: Mapping[Read, int]) -> None:
         if readings != self._readings:
@@ -168,6 +180,7 @@ class Twin:
                 "The real board at %s is away: %s.%s vrobot keeps trying.", self.address, reason.rstrip("."), danger
             )
         self._trouble = reason
+        self.has_tried.set()
 
 
 @contextmanager
@@ -176,6 +189,7 @@ def twinned(runner: Runner, number: int, address: TwinAddress) -> Iterator[Twin]
     runner.observers.append(twin.wiring)
     (thread := threading.Thread(target=twin.run, name="twin", daemon=True)).start()
     try:
+        twin.has_tried.wait()  # so that a board which is there misses none of the first writes
         yield twin
     finally:
         twin.end()

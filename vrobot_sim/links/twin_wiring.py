@@ -5,8 +5,7 @@ from functools import partial
 from typing import NamedTuple
 
 from vrobot_sim.design.device import WiredSpec
-from vrobot_sim.links.hardware import Wanted
-from vrobot_sim.links.live_board import PINS, Read
+from vrobot_sim.links.live_board import BOARDS_RANGE, PINS, Read, Wanted, rescaled
 from vrobot_sim.sim.drives import Motor
 from vrobot_sim.sim.ports import Port, Signal
 from vrobot_sim.sim.rig import Rig
@@ -29,7 +28,7 @@ class TwinWiring:
         """The kind of signal that each pin of a motor takes."""
         self.sensors: Wanted = {}
         self._runner, self._number, self._hand_on = runner, number, hand_on
-        board = runner.simulation.board(number)
+        self._board = board = runner.simulation.board(number)
         self.ports = [board._port(f"D{pin}") for pin in range(PINS)]
         self._revision: int | None = None
         self._rigs: list[Rig] = []
@@ -49,8 +48,10 @@ class TwinWiring:
         self._look(stands_still=True)
 
     def _follow(self, pin: int) -> None:
-        port = self.ports[pin]
-        self._hand_on(Write(pin, Signal() if self._is_held and pin in self.motors else port.signal, port.servo_speed))
+        signal = Signal() if self._is_held and pin in self.motors else self.ports[pin].signal
+        if signal.kind == "servo":
+            signal = signal._replace(value=rescaled(signal.value, self._board._servo_range, BOARDS_RANGE))
+        self._hand_on(Write(pin, signal, self.ports[pin].servo_speed))
 
     def _look(self, stands_still: bool) -> None:
         """The real motors rest for as long as the virtual ones cannot turn."""
@@ -70,7 +71,10 @@ class TwinWiring:
         pins: dict[Port, int] = {port: pin for pin, port in enumerate(self.ports)}
         drives = [joint.drive for rig in self._rigs for joint in rig.joints.values() if isinstance(joint.drive, Motor)]
         is_a_servo = {port: drive.spec.type == "continuous_servo" for drive in drives for port in drive.ports.values()}
-        self.motors = {pins[port]: "servo" if it else "digital" for port, it in is_a_servo.items() if port in pins}
+        motors = {pins[port]: "servo" if it else "digital" for port, it in is_a_servo.items() if port in pins}
+        for pin in self.motors.keys() - motors.keys():
+            self._hand_on(Write(pin, Signal(), self.ports[pin].servo_speed))
+        self.motors = motors
         sensors: dict[Read, int] = {}
         for rig in self._rigs:
             for spec in rig.spec.tree.devices:

@@ -66,7 +66,7 @@ class Progress(NamedTuple):
 class Runner:
     """Paces a simulation: in real time, at a multiple of it, flat out, or paused.
 
-    `send`, `call`, `stop` and `progress` are for any thread, and `ask` for any other.
+    `send`, `call`, `stop`, `progress` and `is_over` are for any thread, and `ask` for any other.
     All else belongs to the thread that runs it.
     """
 
@@ -78,6 +78,7 @@ class Runner:
         self.progress = Progress(simulation.time, None, paused)
         self.steps_taken = 0
         """A reset of time leaves this count alone."""
+        self.is_over = False
         self._paused, self._speed = paused, speed
         self._pace = Pace(simulation.rate, speed, simulation.step_count)
         self._speedometer = Speedometer()
@@ -116,6 +117,7 @@ class Runner:
 
     def close(self) -> None:
         """Take no more commands or calls, and free whoever waits for one. The end of `run` does this."""
+        self.is_over = True
         self._jobs.close()
 
     def stop_on_signals(self) -> None:

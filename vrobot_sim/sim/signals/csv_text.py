@@ -14,6 +14,8 @@ from vrobot_sim.sim.signals.terminals import LARGEST, Kind, check_channel_name
 _AXES = ".x", ".y", ".z"
 _LEVELS = {"true": True, "false": False}
 _SEPARATOR_LINE = re.compile(r"\s*\"?sep=(.)\"?\s*\n", re.IGNORECASE)
+_COMMENT = re.compile(r"\s*#(?!N/A|[A-Z/0]+[!?])")
+"""A spreadsheet's errors, such as #DIV/0!, are none."""
 _TIME_HEADING = re.compile(r"(t|time|seconds)[\s_]*([(\[]?s(ec(onds)?)?[)\]]?)?", re.IGNORECASE)
 
 
@@ -49,7 +51,7 @@ def read_csv(text: str, label: str) -> dict[str, Channel]:
 
 def _rows(text: str, label: str) -> Iterator[tuple[int, list[str]]]:
     stated = _SEPARATOR_LINE.match(text)
-    lines = ["" if line.lstrip().startswith("#") else line for line in text.split("\n")]
+    lines = ["" if _COMMENT.match(line) else line for line in text.split("\n")]
     if stated:
         lines[: stated[0].count("\n")] = [""] * stated[0].count("\n")
     first = next((line for line in lines if line.strip()), "")

@@ -80,6 +80,8 @@ class Link:
 
     def ask(self, *fields: object) -> list[str] | None:
         """Return the answer to a Supervisor's request, or None if the run is over. Raises `ValueError` if refused."""
+        if self.is_stepping:
+            raise RuntimeError("A Supervisor cannot ask or change anything between stepBegin and stepEnd.")
         self.send(tuple(" ".join(str(each).split("\t")).replace("\n", " ") for each in fields))
         verb, *answer = self.receive()
         return answer if verb == "answer" else None
