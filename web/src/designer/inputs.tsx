@@ -147,7 +147,9 @@ export function Tuple({ keys, label, form, usual, names }: InputProps & { names?
   return (
     <span class="tuple">
       {parts.map((part, index) => {
-        const name = (names ?? COMPONENTS[String(keys.findLast((key) => typeof key === "string"))] ?? ["X", "Y", "Z"])[index];
+        const name = (names ?? COMPONENTS[String(keys.findLast((key) => typeof key === "string"))] ?? ["X", "Y", "Z"])[
+          index
+        ];
         return (
           <Text
             key={name}
