@@ -1,6 +1,6 @@
 """vrobot: a robot that exists only in software.
 
-What is exported here is the public API. The modules below it are private.
+What is exported here is the public API. So are the exports of `bags`, `devices` and `gym`. All else is private.
 """
 
 from importlib import import_module

@@ -3,7 +3,7 @@
 from vrobot_sim.design.device import AdcSpec, DeviceSpec, DigitalSpec, JointSensorSpec
 from vrobot_sim.design.model import setting
 from vrobot_sim.design.units import Angle, Distance, Number, Position, Rate, Rotation, Size
-from vrobot_sim.design.values import AnalogPort, Axis, BoardNumber, DigitalPort, Kind, Name, ServoPort
+from vrobot_sim.design.values import AnalogPort, DigitalPort, Name, ServoPort
 from vrobot_sim.sim.devices.base import AnalogSensor, Device, DistanceSensor, Output
 from vrobot_sim.sim.devices.mount import Mount
 
@@ -12,8 +12,6 @@ __all__ = [
     "AnalogPort",
     "AnalogSensor",
     "Angle",
-    "Axis",
-    "BoardNumber",
     "Device",
     "DeviceSpec",
     "DigitalPort",
@@ -21,7 +19,6 @@ __all__ = [
     "Distance",
     "DistanceSensor",
     "JointSensorSpec",
-    "Kind",
     "Mount",
     "Name",
     "Number",

@@ -31,7 +31,10 @@ EPILOG = "\n".join(["Poses are in metres and radians, from the floor's centre.",
 def call(
     context: typer.Context,
     words: Annotated[
-        list[str] | None, typer.Argument(metavar="COMMAND [ARGUMENTS]...", help="See below.", show_default=False)
+        list[str] | None,
+        typer.Argument(
+            metavar="COMMAND [ARGUMENTS]...", help="See below. Without one, they are listed.", show_default=False
+        ),
     ] = None,
     robot: Annotated[str | None, typer.Option(metavar="NAME", help="The robot, if there are several.")] = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print the answer as a JSON object.")] = False,

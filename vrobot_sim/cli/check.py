@@ -17,7 +17,9 @@ _Report = list[str] | dict[str, object]
 
 def check(
     file: Annotated[str, typer.Argument(metavar="FILE", help="A design, URDF, map, .urp program or template.")],
-    world: Annotated[str | None, typer.Option(help="Check the robot in this world: a file, map or template.")] = None,
+    world: Annotated[
+        str | None, typer.Option(metavar="FILE", help="Check the robot in this world: a file, map or template.")
+    ] = None,
     as_json: Annotated[bool, typer.Option("--json", help="Write the description, or the mistakes, as JSON.")] = False,
     xacro_args: XacroArgs = None,
     package_paths: PackagePaths = None,

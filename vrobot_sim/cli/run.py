@@ -21,9 +21,15 @@ def option(metavar: str, explanation: str) -> typer.models.OptionInfo:
     return made
 
 
-DashboardPort = Annotated[str | None, option("N|off", "The dashboard server's port; 0 is any. Default: 29999.")]
-ModbusPort = Annotated[str | None, option("N|off", "The Modbus TCP server's port; 0 is any. Default: 1504.")]
-RtdePort = Annotated[str | None, option("N|off", "The RTDE server's port; 0 is any. Default: 30004.")]
+DashboardPort = Annotated[
+    str | None, option("N|off", "The dashboard server's port; 0 is any. Default: 29999, or any if it is busy.")
+]
+ModbusPort = Annotated[
+    str | None, option("N|off", "The Modbus TCP server's port; 0 is any. Default: 1504, or any if it is busy.")
+]
+RtdePort = Annotated[
+    str | None, option("N|off", "The RTDE server's port; 0 is any. Default: 30004, or any if it is busy.")
+]
 
 
 def _shell_path() -> str:
@@ -35,16 +41,24 @@ def run(
     robot: Annotated[str, Argument(metavar="[ROBOT]", help="A design, URDF or xacro file, or a template.")] = "rover",
     world: Annotated[str | None, option("FILE", "A file, map or template. Default: the robot's, or room.")] = None,
     speed: Annotated[str | None, option("N|max", "A multiple of real time, or flat out. Default: 1.")] = None,
-    rate: Annotated[str | None, option("HZ", "Steps a second. Default: the world's.")] = None,
-    paused: Annotated[bool, Option("--paused", help="Start with time standing still.")] = False,
+    rate: Annotated[
+        str | None, option("HZ", "Steps a second. Default: the world's, or 100; with a controller 125.")
+    ] = None,
+    paused: Annotated[
+        bool, Option("--paused", help="Start with time standing still, until vrobot call resume.")
+    ] = False,
     seed: Annotated[str | None, option("N", "The seed of all noise. Default: 0.")] = None,
     duration: Annotated[str | None, option("S", "Stop after this many simulated seconds.")] = None,
     state_rate: Annotated[str | None, option("HZ", "The rate of clock, tf, odometry and joints. Default: 50.")] = None,
     cmd_vel_timeout: Annotated[
-        str | None, option("S", "Stop a robot that gets no cmd_vel for this long; 0 never does. Default: 0.5.")
+        str | None,
+        option("S", "Stop a robot that gets no cmd_vel for so many simulated seconds; 0 never does. Default: 0.5."),
     ] = None,
     controller: Annotated[
-        str | None, option("FILE|extern", "A Webots controller for the first robot. extern waits for one.")
+        str | None,
+        option(
+            "FILE|extern", "A Webots controller for the first robot, in place of its design's. extern waits for one."
+        ),
     ] = None,
     controller_args: Annotated[str | None, option("WORDS", "Its arguments, in one pair of quotes.")] = None,
     firmata: Annotated[
@@ -57,7 +71,7 @@ def run(
     udp: Annotated[list[str] | None, option("FILE", "Exchange signals as this file describes. Repeatable.")] = None,
     xacro_args: XacroArgs = None,
     package_paths: PackagePaths = None,
-    record: Annotated[str | None, option("DIR", "Record a bag in this new folder.")] = None,
+    record: Annotated[str | None, option("DIR", "Record a bag in this folder, which is new or empty.")] = None,
     record_topics: Annotated[
         list[str] | None, option("TOPICS", "Record only these, as in /scan,/odom or '*/scan'. Repeatable.")
     ] = None,
@@ -65,7 +79,10 @@ def run(
     record_images: Annotated[bool, Option("--record-images", help="Record the cameras' pictures too.")] = False,
     record_compression: Annotated[str | None, option("zstd|none", "How the bag is stored. Default: zstd.")] = None,
     record_split: Annotated[str | None, option("LIMIT", "Start a new file after each 500MB, say, or 60s.")] = None,
-    host: Annotated[str | None, option("ADDRESS", "Where servers listen. Default: 127.0.0.1.")] = None,
+    host: Annotated[
+        str | None,
+        option("ADDRESS", "Where servers listen. Beyond loopback the page needs a token. Default: 127.0.0.1."),
+    ] = None,
     bridge_port: Annotated[
         str | None, option("N|off", f"The bridge's TCP port; 0 is any. Default: {DEFAULT_PORT}, or any if it is busy.")
     ] = None,
