@@ -147,7 +147,7 @@ setup(
         "gymnasium": [GYMNASIUM],
         "test": TEST,
         "dev": [*TEST, 'import-linter~=2.18; python_version >= "3.11"', "mypy~=2.5.0", "ruff~=0.17.8"],
-        "bench": ["mujoco", "playwright", "psutil"],
+        "bench": ["ir-sim>=2.12", "mujoco", "playwright", "psutil"],
     },
     zip_safe=False,
 )

@@ -7,6 +7,7 @@ from benchmarks.cases.building import building
 from benchmarks.cases.camera import camera
 from benchmarks.cases.cell import cell
 from benchmarks.cases.controller import controller
+from benchmarks.cases.flat_peers import irsim, mvsim
 from benchmarks.cases.fleet import fleet
 from benchmarks.cases.large import large
 from benchmarks.cases.lidar import lidar
@@ -15,6 +16,10 @@ from benchmarks.cases.page import page
 from benchmarks.cases.startup import startup
 from benchmarks.measuring import Row
 
+# Last, because they change this process for good: how it allocates, and which libraries it has loaded.
+_LAST = mvsim, irsim
+
 CASES: dict[str, Callable[[int], Iterator[Row]]] = {
-    case.__name__: case for case in (lidar, fleet, camera, large, mesh, building, startup, bags, page, cell, controller)
+    case.__name__: case
+    for case in (lidar, fleet, camera, large, mesh, building, startup, bags, page, cell, controller, *_LAST)
 }
