@@ -4,6 +4,7 @@ import json
 import math
 import socket
 import sys
+from contextlib import ExitStack
 from pathlib import Path
 
 import numpy as np
@@ -16,6 +17,7 @@ from builders import FOOTPRINT, cart, part, room
 from builders import box as crate
 from isolation import run
 from ros_probe import probing, ros_type, stamp_of
+from vrobot_sim.streams import MOST_CLIENTS
 
 SCAN, POSITION, MOVE = (f"vrobot_msgs/msg/{name}" for name in ("NavigationScan", "NavigationPosition", "Move"))
 ODOMETRY, TWIST, STAMPED = "nav_msgs/msg/Odometry", "geometry_msgs/msg/Twist", "geometry_msgs/msg/TwistStamped"
@@ -214,6 +216,19 @@ def test_lines_may_be_split_joined_too_long_or_wrong(probe):
         (7, "ok"),
     ]
     assert "longer than 65536 bytes" in replies[3]["message"]
+
+
+def test_a_client_too_many_is_told_the_limit(probe):
+    with ExitStack() as stack:
+        clients = (stack.enter_context(connected(probe.port)) for _ in range(MOST_CLIENTS + 1))
+        refusal = next(first for client in clients if (first := client.read())["type"] == "error")
+        assert refusal == {"type": "error", "line": 0, "message": "The most is 128 clients at once."}
+
+    def is_greeted():
+        with connected(probe.port) as client:
+            return client.read()["type"] == "robots"
+
+    probe.until(is_greeted)
 
 
 def test_a_request_from_a_browser_is_not_obeyed(probe):

@@ -140,7 +140,7 @@ def test_lines_may_be_split_joined_overlong_or_unfinished(ask):
     version, running, garbage, overlong, mode = ask.file.read().decode().splitlines()
     assert (version[:4], running, mode) == ("5.19", "Program running: false", "Robotmode: POWER_OFF")
     assert garbage.startswith("could not understand")
-    assert re.fullmatch(r"could not understand: 'power on .{,100}\.\.\.'", overlong)
+    assert re.fullmatch(r"could not understand: 'power on .{,100}\.\.\.' \(a line has 4,096 bytes at most\)", overlong)
 
 
 def test_a_web_page_cannot_have_a_browser_post_commands(ur, ask):

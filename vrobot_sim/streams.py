@@ -1,5 +1,6 @@
 """A TCP server that gives each client a thread, so that one which stalls or floods holds up only itself."""
 
+import logging
 import select
 import selectors
 import socket
@@ -20,6 +21,10 @@ class _EndedError(ConnectionError):
     """The client has said all that it had to say."""
 
 
+class LimitError(ConnectionError):
+    """Why a client is dropped, for the log, since its protocol has no words for that."""
+
+
 class Stream:
     """One client's connection. Its methods raise `OSError` once the client has gone, or has long stopped reading."""
 
@@ -33,7 +38,10 @@ class Stream:
         self.has_spoken = self._is_hung_up = False
 
     def send(self, data: bytes) -> None:
-        self._connection.sendall(data)
+        try:
+            self._connection.sendall(data)
+        except TimeoutError:
+            raise LimitError(f"it read nothing for {_SECONDS_TO_SEND:g} s") from None
         self.used_at = time.monotonic()
 
     def has_data(self, seconds: float) -> bool:
@@ -86,11 +94,13 @@ class _Clients:
     def __init__(self, name: str, talk: Callable[[Stream], None], most: int) -> None:
         self._name, self._talk, self._most = name, talk, most
         self._threads: dict[Stream, threading.Thread] = {}
+        self._told: set[str] = set()
 
     def admit(self, connection: socket.socket) -> None:
         """A newcomer is never refused. A PLC that restarts leaves its old connection behind, and would be shut out."""
         if len(streams := list(self._threads)) >= self._most:
             idlest = min(streams, key=lambda each: (each.has_spoken, each.used_at))
+            self._warn(f"it was the idlest, and the most is {self._most} clients")
             idlest.hang_up()
             self._threads.pop(idlest, None)
         stream = Stream(connection)
@@ -107,10 +117,19 @@ class _Clients:
 
     def _run(self, stream: Stream, connection: socket.socket) -> None:
         try:
-            with connection, suppress(OSError):
-                self._talk(stream)
+            self._talk(stream)
+        except LimitError as error:
+            self._warn(str(error))
+        except OSError:
+            pass
         finally:
+            connection.close()
             self._threads.pop(stream, None)
+
+    def _warn(self, reason: str) -> None:
+        if reason not in self._told:
+            self._told.add(reason)
+            logging.getLogger("vrobot").warning("The %s server dropped a client: %s.", self._name, reason)
 
 
 @contextmanager

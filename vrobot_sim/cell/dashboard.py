@@ -38,7 +38,7 @@ class Dashboard:
             if _HTTP.match(data := client.read_line(_LONGEST_LINE)):
                 return  # Any web page can make a browser post lines to this port.
             line = data.decode("utf-8-sig", errors="replace")
-            reply = _not_understood(f"{line[:_LONGEST_ECHO]}...") if len(data) > _LONGEST_LINE else self.answer(line)
+            reply = _too_long(line) if len(data) > _LONGEST_LINE else self.answer(line)
             client.send(f"{reply}\n".encode())
 
     def answer(self, line: str) -> str:
@@ -90,6 +90,10 @@ class Dashboard:
 
 def _not_understood(line: str) -> str:
     return f"could not understand: '{line}'"
+
+
+def _too_long(line: str) -> str:
+    return _not_understood(f"{line[:_LONGEST_ECHO]}...") + f" (a line has {_LONGEST_LINE:,} bytes at most)"
 
 
 def _program(status: Status) -> str:

@@ -10,7 +10,7 @@ from vrobot_sim.cell.numbers import VERSION
 from vrobot_sim.cell.rtde_fields import FIELDS, LAYOUTS, Field
 from vrobot_sim.errors import VrobotError
 from vrobot_sim.sim.arm.state import ArmState
-from vrobot_sim.streams import Stream
+from vrobot_sim.streams import LimitError, Stream
 
 _HEADER = struct.Struct(">Hc")
 _RATE = struct.Struct(">d")
@@ -32,7 +32,9 @@ class _Recipe(NamedTuple):
 
 
 def _names(data: bytes) -> list[str]:
-    return data.decode(errors="replace").removesuffix(",").split(",")[:_MOST_FIELDS]
+    if len(names := data.decode(errors="replace").removesuffix(",").split(",")) > _MOST_FIELDS:
+        raise LimitError(f"a recipe has {_MOST_FIELDS:,} fields at most")
+    return names
 
 
 class _Session:

@@ -39,18 +39,21 @@ class Door:
         with suppress(OSError):
             self._strangers.append(Wire(self.listener.accept()[0]))
         for wire in self._strangers.copy():
+            reason = f"The first line must be hello and the protocol's version, which is {PROTOCOL}."
             try:
                 if (fields := wire.receive(0)) is None:
                     continue
-            except (EOFError, ProtocolError):
+            except EOFError:
                 fields = []
+            except ProtocolError as error:
+                fields, reason = [], f"The controller was cut off: {error}"
             self._strangers.remove(wire)
             if fields[:2] == ["hello", PROTOCOL] and len(fields) <= 4:
                 yield Hello(wire, *[*fields, "", ""][2:4])
             else:
-                turn_away(wire, f"The first line must be hello and the protocol's version, which is {PROTOCOL}.")
+                turn_away(wire, reason)
         if len(self._strangers) > _MOST_STRANGERS:
-            self._strangers.pop(0).close()
+            turn_away(self._strangers.pop(0), f"At most {_MOST_STRANGERS} connections may wait without a hello.")
 
     def close(self) -> None:
         for wire in self._strangers:

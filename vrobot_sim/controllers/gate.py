@@ -34,7 +34,7 @@ class Controllers:
         self._known: dict[str, Rig] = {}
         self._revision: int | None = None
         self._to_restart: set[str] = set()
-        self._postponed: list[Callable[[], None]] = []
+        self._postponed: dict[str | None, Callable[[], None]] = {}
         """A Supervisor's restarts, until all have asked for their steps. So it is no matter how long they think."""
         self._door: Door | None = None
         self._looked_at = 0.0
@@ -64,7 +64,7 @@ class Controllers:
             if not seat.lets_time_pass(deadline):
                 return self._waiting_for(seat)
         while self._postponed:
-            self._postponed.pop(0)()
+            self._postponed.pop(next(iter(self._postponed)))()
         return "the controllers' restart" if self._to_restart else None
 
     def follow_robots(self, is_strict: bool = False) -> None:
@@ -94,7 +94,7 @@ class Controllers:
 
     def reset(self, restarts: bool) -> None:
         if restarts:
-            self._postponed.append(lambda: self._reset(restarts=True))
+            self._postponed[None] = lambda: self._reset(restarts=True)
         else:
             self._reset(restarts=False)
 
@@ -110,7 +110,7 @@ class Controllers:
     def restart(self, robot: str) -> None:
         if robot not in self._seats:
             raise UnknownNameError(f"{robot!r} has no controller. {suggest(robot, self._seats)}")
-        self._postponed.append(lambda: self._to_restart.add(robot))
+        self._postponed[robot] = lambda: self._to_restart.add(robot)
 
     def close(self) -> None:
         for thread in [*self._leaving, *filter(None, [seat.dismiss() for seat in self._seats.values()])]:

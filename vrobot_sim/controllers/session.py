@@ -8,7 +8,7 @@ from urllib.parse import quote
 from vrobot_sim.controllers.devices import Offered, offered_by, other_names
 from vrobot_sim.controllers.sampling import Sampling
 from vrobot_sim.controllers.supervising import Powers, Supervision
-from vrobot_sim.controllers.wire import ProtocolError, Wire, line
+from vrobot_sim.controllers.wire import ProtocolError, Wire, line, number
 from vrobot_sim.design.controller import ControllerSpec
 from vrobot_sim.errors import CommandError, VrobotError
 from vrobot_sim.sim.commands import Command
@@ -17,13 +17,6 @@ from vrobot_sim.sim.rig import Rig
 from vrobot_sim.sim.runner import Runner
 
 SENDER = "its controller"
-_LARGEST = 1e12
-
-
-def _number(text: str, least: float = -_LARGEST) -> float:
-    if not least <= (number := float(text)) <= _LARGEST:
-        raise ValueError
-    return number
 
 
 class Session:
@@ -110,19 +103,19 @@ class Session:
 
     def _enable(self, index: str, milliseconds: str) -> None:
         self._device(index, lambda device: device.sample is not None)
-        period = _number(milliseconds, 0) * self._rate / 1000
+        period = number(milliseconds, 0) * self._rate / 1000
         self._sampling.enable(int(index), period and max(period, 1.0), self._stepped_at)
 
     def _motor(self, index: str, position: str, *numbers: str) -> None:
         name = self._device(index, lambda device: device.kind == "motor").name
-        goal = float(position) if math.isinf(float(position)) else _number(position)
-        self._orders[name] = Order(goal, *map(_number, numbers))
+        goal = float(position) if math.isinf(float(position)) else number(position)
+        self._orders[name] = Order(goal, *map(number, numbers))
 
     def _led(self, index: str, value: str) -> None:
-        self._lights[self._device(index, lambda device: device.kind == "led").name] = int(_number(value))
+        self._lights[self._device(index, lambda device: device.kind == "led").name] = int(number(value))
 
     def _step(self, milliseconds: str) -> None:
-        duration, now = _number(milliseconds), self._runner.steps_taken
+        duration, now = number(milliseconds), self._runner.steps_taken
         steps = round(duration * self._rate / 1000)
         if duration < 0:
             raise CommandError(f"A step cannot be negative, as {duration:g} ms is.")

@@ -4,6 +4,7 @@ import math
 from collections.abc import Callable, Mapping, Sequence
 from typing import Protocol
 
+from vrobot_sim.controllers.wire import number
 from vrobot_sim.design.model import fold
 from vrobot_sim.errors import CommandError
 from vrobot_sim.sim.body import Pose, beside
@@ -87,8 +88,8 @@ class Supervision:
     def _move(self, name: str, x: str, y: str, yaw: str) -> None:
         if self._part(name):
             raise CommandError("A part cannot be moved. Move its robot, or set its joint.")
-        turn = [0.0, 0.0, math.sin(float(yaw) / 2), math.cos(float(yaw) / 2)]
-        placement = {"frame": "", "position": [float(x), float(y), 0.0], "xyzw": turn}
+        turn = [0.0, 0.0, math.sin(number(yaw) / 2), math.cos(number(yaw) / 2)]
+        placement = {"frame": "", "position": [number(x), number(y), 0.0], "xyzw": turn}
         self._apply("set_entity_state", name=name, placement=placement)
 
     def _set_joint(self, name: str, position: str) -> None:
@@ -96,7 +97,7 @@ class Supervision:
             raise CommandError(f"{name!r} is no part with a joint.")
         rig, joint = part[0], part[0].joint(part[1])
         self._apply(
-            "set_joint", robot=rig.name, part=joint.name, position=joint.spec.dimension.from_si(float(position))
+            "set_joint", robot=rig.name, part=joint.name, position=joint.spec.dimension.from_si(number(position))
         )
         self._apply("release_joint", robot=rig.name, part=joint.name)
 

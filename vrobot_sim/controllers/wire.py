@@ -6,7 +6,9 @@ from collections import deque
 from contextlib import suppress
 
 LONGEST_LINE = 65536
-_MOST_UNSENT = 2**29
+_MOST_UNSENT = 2**24
+"""One step's samples may be more, if the controller reads them before it speaks again."""
+_LARGEST = 1e12
 
 
 class ProtocolError(Exception):
@@ -15,6 +17,13 @@ class ProtocolError(Exception):
 
 def line(*fields: object) -> bytes:
     return ("\t".join(map(str, fields)) + "\n").encode(errors="replace")
+
+
+def number(text: str, least: float = -_LARGEST) -> float:
+    """Raises `ValueError`."""
+    if not least <= (found := float(text)) <= _LARGEST:
+        raise ValueError
+    return found
 
 
 class Wire:
@@ -36,7 +45,11 @@ class Wire:
         """Return the fields of the next line, or None if there is none yet. Raises `EOFError` and `ProtocolError`."""
         if not self._lines:
             self._fill(seconds)
-        return self._lines.popleft().decode(errors="replace").rstrip("\r").split("\t") if self._lines else None
+        if not self._lines:
+            return None
+        if len(self._unsent) > _MOST_UNSENT:
+            raise ProtocolError(f"it goes on asking, and has not read the last {_MOST_UNSENT >> 20} MiB of answers.")
+        return self._lines.popleft().decode(errors="replace").rstrip("\r").split("\t")
 
     @property
     def has_hung_up(self) -> bool:
@@ -52,8 +65,6 @@ class Wire:
     def _fill(self, seconds: float) -> None:
         if self._unsent:
             self._flush()
-        if len(self._unsent) > _MOST_UNSENT:
-            raise ProtocolError("it does not read what it is sent.")
         if not self._poll.poll(0 if self._unsent else max(seconds, 0) * 1000):
             if self._unsent:
                 (either := select.poll()).register(self.socket, select.POLLIN | select.POLLOUT)
@@ -66,7 +77,7 @@ class Wire:
         if not data:
             raise EOFError
         *whole, self._rest = (self._rest + data).split(b"\n")
-        if len(self._rest) > LONGEST_LINE:
+        if max(map(len, [*whole, self._rest])) > LONGEST_LINE:
             raise ProtocolError(f"a line is longer than {LONGEST_LINE:,} bytes.")
         self._lines += whole
 

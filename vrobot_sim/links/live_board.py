@@ -1,6 +1,7 @@
 """A board of a running simulation, for the thread of a client."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from itertools import count
 from typing import TYPE_CHECKING
 
 from vrobot_sim.sim.commands import Command
@@ -12,6 +13,7 @@ if TYPE_CHECKING:
 
 PINS, CHANNELS = 24, 8
 _ALMOST_0 = 1e-9
+_MOST_AHEAD = 32
 Read = tuple[ReadKind, str]
 Wanted = Mapping[Read, int]
 """What is to be read. For a sonar, the number is its echo pin; for the others, 1 if the pin is to be pulled up."""
@@ -29,17 +31,18 @@ class LiveBoard:
     def __init__(self, runner: Runner, number: int, sender: str, twin: "Twin | None") -> None:
         self._runner, self._number, self._sender, self.twin = runner, number, sender, twin
         self._board = runner.simulation.board(number)
+        self._writes = count(1)
 
     def servo(self, pin: int, position: float = 0.0, speed: float = -1.0, release: bool = False) -> None:
         """A position of 0 leaves it as it is."""
         position = position and (rescaled(position, BOARDS_RANGE, self._board._servo_range) or _ALMOST_0)
-        self._runner.send(self._command("servo", pin, position=position, speed=speed, release=release))
+        self._send(self._command("servo", pin, position=position, speed=speed, release=release))
 
     def pwm(self, pin: int, duty: float) -> None:
-        self._runner.send(self._command("pwm", pin, duty=duty))
+        self._send(self._command("pwm", pin, duty=duty))
 
     def digital(self, pin: int, high: bool) -> None:
-        self._runner.send(self._command("digital", pin, high=high))
+        self._send(self._command("digital", pin, high=high))
 
     def rest(self, pins: Iterable[int], servos_only: bool = False) -> None:
         """End whatever these pins are putting out."""
@@ -66,6 +69,12 @@ class LiveBoard:
         if self.twin:
             self.twin.ask_for(dict.fromkeys(reads, 0) if of_a_twin is None else of_a_twin)
         return self._runner.call(read).result()
+
+    def _send(self, command: Command) -> None:
+        """Now and then it waits for the runner, or a flood would put thousands of writes between any two steps."""
+        self._runner.send(command)
+        if next(self._writes) % _MOST_AHEAD == 0:
+            self._runner.call(lambda: None).exception()
 
     def _command(self, name: str, pin: int, **arguments: object) -> Command:
         return Command(name, {"board": self._number, "port": f"D{pin}", **arguments}, self._sender)

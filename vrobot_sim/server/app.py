@@ -7,12 +7,13 @@ from collections.abc import Awaitable, Callable, Mapping
 from functools import partial
 from typing import Any
 
-from aiohttp import web
+from aiohttp import WSCloseCode, web
 from aiohttp.http_exceptions import HttpProcessingError
 
 from vrobot_sim.errors import VrobotError
 from vrobot_sim.server import cameras, cell, recordings
 from vrobot_sim.server.calls import check_arguments, list_calls, perform
+from vrobot_sim.server.crowd import Crowd
 from vrobot_sim.server.designer import routes as designer
 from vrobot_sim.server.guard import Guard
 from vrobot_sim.server.live import Live
@@ -24,7 +25,6 @@ from vrobot_sim.server.state import Wish
 
 _Handler = Callable[[Live, web.Request], Awaitable[web.StreamResponse]]
 
-_MOST_AT_ONCE = 256
 _BETWEEN_PINGS = 60
 _PATIENCE_AT_THE_END = 0.05
 _ASSETS = ("/app.js", "/app.css", "/icon.svg", "/licences.txt")
@@ -72,9 +72,21 @@ async def _call(live: Live, request: web.Request) -> web.Response:
     return reply({"result": result, "warnings": warnings})
 
 
+class _Socket(web.WebSocketResponse):
+    async def close(self, *, code: int = WSCloseCode.OK, message: bytes = b"", **options: Any) -> bool:
+        """aiohttp gives no reason."""
+        if code == WSCloseCode.MESSAGE_TOO_BIG:
+            message = f"The most is {MOST_JSON_BYTES >> 20} MB in a message.".encode()
+        return await super().close(code=code, message=message, **options)
+
+
 async def _socket(live: Live, request: web.Request) -> web.StreamResponse:
-    socket = web.WebSocketResponse(
-        heartbeat=_BETWEEN_PINGS, max_msg_size=MOST_JSON_BYTES, compress=False, timeout=_PATIENCE_AT_THE_END
+    socket = _Socket(
+        heartbeat=_BETWEEN_PINGS,
+        max_msg_size=MOST_JSON_BYTES,
+        compress=False,
+        autoping=False,
+        timeout=_PATIENCE_AT_THE_END,
     )
     await socket.prepare(request)
     await Session(live, socket, "the page" if "page" in request.query else "a script, over the WebSocket").run()
@@ -105,17 +117,15 @@ ROUTES: Mapping[tuple[str, str], _Handler] = {
 }
 
 
-def _make_app(live: Live, guard: Guard, serving: set[Any]) -> web.Application:
+def _make_app(live: Live, guard: Guard, crowd: Crowd) -> web.Application:
     @web.middleware
     async def guarded(
         request: web.Request, handler: Callable[..., Awaitable[web.StreamResponse]]
     ) -> web.StreamResponse:
-        serving.add(task := asyncio.current_task())
         try:
             guard.check(request, needs_token=request.path not in _ASSETS)
-            if len(serving) > _MOST_AT_ONCE:
-                raise RefusalError("too_many_clients", f"The most is {_MOST_AT_ONCE} requests and streams at once.")
-            return await handler(request)
+            with crowd.admitting(request):
+                return await handler(request)
         except (web.HTTPNotFound, web.HTTPMethodNotAllowed):
             return refusal(
                 RefusalError("not_found", f"There is no {request.method} {request.path}. docs/api.md lists the routes.")
@@ -124,8 +134,6 @@ def _make_app(live: Live, guard: Guard, serving: set[Any]) -> web.Application:
             return refusal(error)
         except (FileNotFoundError, PermissionError) as error:
             return refusal(RefusalError("refused", f"{error.filename or 'The working folder'}: {error.strerror}."))
-        finally:
-            serving.discard(task)
 
     app = web.Application(middlewares=[guarded])
     app.on_response_prepare.append(_add_headers)
@@ -151,18 +159,22 @@ def serve(run: Run, guard: Guard, listener: socket.socket, ending: socket.socket
 async def _serve(run: Run, guard: Guard, listener: socket.socket, ending: socket.socket) -> None:
     log = logging.getLogger("vrobot_server")
     log.addFilter(_is_our_fault)
-    serving: set[Any] = set()
-    app = _make_app(Live(run), guard, serving)
-    runner = web.AppRunner(app, access_log=None, logger=log, shutdown_timeout=_PATIENCE_AT_THE_END)
+    crowd, loop = Crowd(), asyncio.get_running_loop()
+    app = _make_app(Live(run), guard, crowd)
+    runner = web.AppRunner(
+        app, access_log=None, logger=log, shutdown_timeout=_PATIENCE_AT_THE_END, auto_decompress=False
+    )
     await runner.setup()
-    await web.SockSite(runner, listener).start()
+    assert runner.server is not None
+    server = await loop.create_server(partial(crowd.connect, runner.server), sock=listener, backlog=128)
     ending.setblocking(False)
-    await asyncio.get_running_loop().sock_recv(ending, 1)
-    for task in serving:
-        task.cancel()
+    await loop.sock_recv(ending, 1)
+    server.close()
+    crowd.dismiss()
     await runner.cleanup()
 
 
 def _is_our_fault(record: logging.LogRecord) -> bool:
     """aiohttp logs a traceback for every client that hangs up, or that speaks no HTTP."""
-    return not (record.exc_info and isinstance(record.exc_info[1], HttpProcessingError | ConnectionError))
+    theirs = HttpProcessingError, web.RequestPayloadError, ConnectionError
+    return not (record.exc_info and isinstance(record.exc_info[1], theirs))

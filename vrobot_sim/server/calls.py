@@ -18,8 +18,12 @@ from vrobot_sim.sim.calls import CALLS, Call
 from vrobot_sim.sim.commands import Command, as_data
 from vrobot_sim.sim.places import as_pose
 from vrobot_sim.sim.robot import Robot
+from vrobot_sim.sim.signals.terminals import LARGEST
 from vrobot_sim.sim.simulation import Simulation
 
+_LONGEST_NAME, _MOST_ITEMS = 4096, 10_000
+_DOCUMENTS = ("design", "text")
+"""The arguments that hold a whole file, which has the limits of a file."""
 _KINDS: Mapping[str, Any] = {
     "text": str,
     "design": str,
@@ -106,7 +110,24 @@ def check_arguments(name: object, given: object) -> dict[str, Any]:
         if first["type"] == "extra_forbidden":
             cause = f"there is no such argument. {suggest(key, _ENTRIES[name].fields)}"
         raise RefusalError("bad_request", f"{name}: {key}: {cause}") from None
+    for key, value in checked:
+        if key not in _DOCUMENTS and (limit := _limit_passed_by(value)):
+            raise RefusalError("bad_request", f"{name}: {key}: {limit}.")
     return {key: value for key, value in checked if value is not None}
+
+
+def _limit_passed_by(value: object) -> str | None:
+    """Beyond these a call would overflow, or keep time standing for seconds. Only the speed "max" is infinite."""
+    if isinstance(value, float) and LARGEST < abs(value) < math.inf:
+        return f"a number is within ±{LARGEST:g}"
+    if isinstance(value, str) and len(value) > _LONGEST_NAME:
+        return f"a name has {_LONGEST_NAME:,} characters at most"
+    if not isinstance(value, list | dict):
+        return None
+    if len(value) > _MOST_ITEMS:
+        return f"the most is {_MOST_ITEMS:,} items"
+    items = [*value, *value.values()] if isinstance(value, dict) else value
+    return next(filter(None, map(_limit_passed_by, items)), None)
 
 
 async def perform(live: Live, name: str, arguments: Mapping[str, Any], sender: str) -> tuple[Any, list[str]]:

@@ -4,6 +4,7 @@ import json
 from typing import Any
 
 from aiohttp import web
+from aiohttp.http_exceptions import HttpProcessingError
 
 from vrobot_sim.cell.machine import MachineAwayError
 from vrobot_sim.errors import DesignError, UnknownNameError, VrobotError
@@ -70,7 +71,11 @@ def _no_constant(word: str) -> None:
 async def read_body(request: web.Request, most: int) -> bytes:
     body = bytearray()
     while (request.content_length or 0) <= most and len(body) <= most:
-        if not (piece := await request.content.readany()):
+        try:
+            piece = await request.content.readany()
+        except (web.RequestPayloadError, HttpProcessingError):
+            raise RefusalError("bad_request", "The body is not as its headers say.") from None
+        if not piece:
             return bytes(body)
         body += piece
     raise RefusalError("too_large", f"This is too large. The most is {most // 2**20} MB.")

@@ -46,6 +46,10 @@ class Session:
             async for message in self._socket:
                 if message.type in (WSMsgType.TEXT, WSMsgType.BINARY):
                     await self._answer(message.data)
+                elif message.type == WSMsgType.PING:
+                    with suppress(ConnectionError):
+                        await self._socket.pong(message.data)
+                await asyncio.sleep(0)  # A flood of messages that wait for nothing would keep all other clients out.
         finally:
             frames.cancel()
             for key in list(self._held):

@@ -8,7 +8,9 @@ from collections.abc import AsyncIterator, Callable
 from contextlib import suppress
 from functools import partial
 
+from vrobot_sim.ros.bridge.lines import line
 from vrobot_sim.ros.bridge.server import LONGEST_LINE, Host
+from vrobot_sim.streams import MOST_CLIENTS
 
 _KERNEL_BUFFER = 65536
 """Left to itself, the kernel would keep a minute of stale scans for a slow reader."""
@@ -39,9 +41,13 @@ class _Connection:
 
 def serve(listener: socket.socket, host: Host, ending: socket.socket) -> None:
     """Serve clients until the other end of `ending` is closed."""
-    clients = set()
+    clients: set[asyncio.Task[None]] = set()
 
     def accept(reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
+        if len(clients) >= MOST_CLIENTS:
+            writer.write(line("error", line=0, message=f"The most is {MOST_CLIENTS} clients at once."))
+            writer.close()
+            return
         clients.add(task := asyncio.create_task(_serve_client(host, reader, writer)))
         task.add_done_callback(clients.discard)
 
