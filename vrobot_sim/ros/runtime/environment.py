@@ -65,5 +65,6 @@ def _find_room_for_logs(environment: dict[str, str]) -> None:
     if environment.get("ROS_LOG_DIR") or environment.get("ROS_HOME"):
         return
     home = environment.get("HOME", "")
-    if not (os.path.isdir(home) and os.access(home, os.W_OK)):
+    nearest = next(filter(os.path.lexists, (f"{home}/.ros/log", f"{home}/.ros")), home)
+    if not (home and os.path.isdir(nearest) and os.access(nearest, os.W_OK)):
         environment["ROS_LOG_DIR"] = str(cache_dir() / "log")

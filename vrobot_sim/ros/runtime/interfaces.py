@@ -10,8 +10,10 @@ import shutil
 import sys
 import sysconfig
 import tempfile
+import zlib
 from pathlib import Path
 
+from vrobot_sim.errors import RosError
 from vrobot_sim.paths import cache_dir, share_dir
 from vrobot_sim.ros.runtime.installation import BUILD_RECORD, Installation
 from vrobot_sim.ros.runtime.search_path import find_package
@@ -26,7 +28,7 @@ _BUILT_AGAINST = (
     "rosidl_typesupport_fastrtps_c",
     "std_msgs",
 )
-_RECIPE = ("build.py", "quick_build.cmake", "quick_generators.py")
+_RECIPE = ("build.py", "interfaces.py", "quick_build.cmake", "quick_generators.py")
 
 
 def provide_interfaces(installation: Installation) -> list[Path]:
@@ -38,8 +40,18 @@ def provide_interfaces(installation: Installation) -> list[Path]:
 def _provide(package: str, installation: Installation) -> Path:
     sources = _sources(package)
     prefix = cache_dir() / "ros" / f"{package}-{_fingerprint(sources, installation)}"
-    if _is_whole(prefix):
-        return prefix
+    try:
+        if not _is_whole(prefix):
+            _build_once(prefix, package, sources, installation)
+    except OSError as error:
+        raise RosError(
+            f"{package} cannot be built in {prefix.parent}: {str(error.strerror or error).lower()}. "
+            "VROBOT_CACHE chooses another folder, and --no-ros runs without it."
+        ) from error
+    return prefix
+
+
+def _build_once(prefix: Path, package: str, sources: dict[str, bytes], installation: Installation) -> None:
     import fcntl
 
     prefix.parent.mkdir(exist_ok=True)
@@ -51,7 +63,6 @@ def _provide(package: str, installation: Installation) -> Path:
             fcntl.flock(lock, fcntl.LOCK_EX)
         if not _is_whole(prefix):
             _replace(prefix, package, sources, installation)
-    return prefix
 
 
 def _replace(prefix: Path, package: str, sources: dict[str, bytes], installation: Installation) -> None:
@@ -63,19 +74,19 @@ def _replace(prefix: Path, package: str, sources: dict[str, bytes], installation
     try:
         built = build(package, sources, installation, work, log=prefix.with_suffix(".log"))
         files = (path for path in built.rglob("*") if path.is_file() and path.suffix != ".pyc")
-        sizes = {str(path.relative_to(built)): path.stat().st_size for path in files}
-        (built / BUILD_RECORD).write_text(json.dumps(sizes))
+        sums = {str(path.relative_to(built)): zlib.crc32(path.read_bytes()) for path in files}
+        (built / BUILD_RECORD).write_text(json.dumps(sums))
         built.rename(prefix)
     finally:
         shutil.rmtree(work, ignore_errors=True)
 
 
 def _is_whole(prefix: Path) -> bool:
-    """A power cut or a cleaning tool can damage a finished build."""
+    """A power cut or a cleaning tool can damage a finished build. Zeros may leave a file its size."""
     try:
-        sizes = json.loads((prefix / BUILD_RECORD).read_bytes())
-        return all((prefix / name).stat().st_size == size for name, size in sizes.items())
-    except (OSError, ValueError):
+        sums = dict(json.loads((prefix / BUILD_RECORD).read_bytes()))
+        return all(zlib.crc32((prefix / name).read_bytes()) == known for name, known in sums.items())
+    except (OSError, TypeError, ValueError):
         return False
 
 
