@@ -9,12 +9,12 @@ from vrobot_sim.design.links import transform
 from vrobot_sim.gym.agents import Agent
 from vrobot_sim.gym.reach_goal import Goal
 from vrobot_sim.kernels import records
-from vrobot_sim.kernels.raster.canvas import new_canvas
-from vrobot_sim.kernels.raster.picture import Colors, draw_picture
-from vrobot_sim.kernels.raster.sightings import Lens, new_sightings
+from vrobot_sim.kernels.frames import place_bodies
+from vrobot_sim.kernels.raster.picture import Colors
+from vrobot_sim.kernels.raster.sightings import Lens
 from vrobot_sim.kernels.records import Floats, Records
-from vrobot_sim.sim.body import new_record
 from vrobot_sim.sim.geometry import fill_solid, join, upright_pose
+from vrobot_sim.sim.painter import Painter
 
 _WIDTH, _HEIGHT = 640, 480
 _LENS = Lens(_WIDTH, _HEIGHT, 1600.0, 0.0, math.inf)
@@ -27,23 +27,11 @@ _DISC_THICKNESS = 0.004
 
 
 def draw(agents: Sequence[Agent], goals: Sequence[Goal]) -> Colors:
-    """The camera is one more body, in a copy of the scene."""
+    """The goals are more solids, in a copy of the scene."""
     stage = agents[0].rig.context.stage
-    scene, light = stage.scene, stage.scenery.light
-    eye, frame = new_record(records.NOTHING, 0), np.zeros(1, records.FRAME)
-    eye["first_frame"], eye["frame_count"], eye["placed"] = len(scene.frames), 1, True
-    frame["pose"] = _viewpoint(agents)[:3]
-    scene = scene._replace(
-        bodies=join([scene.bodies, eye.base], records.BODY)[0],
-        frames=join([scene.frames, frame], records.FRAME)[0],
-        solids=join([scene.solids, _marks(goals)], records.SOLID)[0],
-    )
-    colors, no_depths = np.empty((_HEIGHT, _WIDTH, 3), np.uint8), np.empty((0, _WIDTH), np.float32)
-    canvas, sightings = new_canvas(_WIDTH, True), new_sightings(len(scene.solids))
-    draw_picture(
-        scene, len(scene.bodies) - 1, 0, _LENS, light, canvas, sightings, colors.reshape(_HEIGHT, -1), no_depths
-    )
-    return colors
+    place_bodies(stage.scene)
+    scene = stage.scene._replace(solids=join([stage.scene.solids, _marks(goals)], records.SOLID)[0])
+    return Painter(_LENS).draw(scene, stage.scenery.light, _viewpoint(agents), range(0), colored=True, deep=False)[0]
 
 
 def _viewpoint(agents: Sequence[Agent]) -> Floats:

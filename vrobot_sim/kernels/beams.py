@@ -2,8 +2,10 @@
 
 import math
 
+import numpy as np
+
 from vrobot_sim.kernels.compiling import helper, inlined
-from vrobot_sim.kernels.records import BOX, Record
+from vrobot_sim.kernels.records import BOX, Floats, Record
 from vrobot_sim.kernels.vectors import Plane, Vector, blend, box_extent, dot
 
 _BEARING_ERROR = 0.004
@@ -41,12 +43,33 @@ def subtended(shape: int, half: Vector, plane: Plane, fan: Record, count: int) -
     nearest = distance - extent(shape, half, blend(x_axis, cos, y_axis, sin))
     if nearest > fan["far"]:
         return nearest, ((0, 0), (0, 0))
+    width = extent(shape, half, blend(x_axis, -sin, y_axis, cos))
+    return nearest if nearest > 0 else 0.0, towards(x, y, nearest, width, fan, count)
+
+
+@inlined
+def towards(x: float, y: float, nearest: float, width: float, fan: Record, count: int) -> Runs:
+    """Return the beams that may meet something that lies towards a point, beyond `nearest` and `width` to each side."""
     if not nearest > 0:
-        return 0.0, ((0, count), (0, 0))
-    spread = min(extent(shape, half, blend(x_axis, -sin, y_axis, cos)) / nearest, math.pi / 2) + _BEARING_ERROR
-    start = _rough_bearing(x, y) - spread - fan["first_angle"]
+        return (0, count), (0, 0)
+    spread = min(width / nearest, math.pi / 2) + _BEARING_ERROR
+    start, angle = _rough_bearing(x, y) - spread - fan["first_angle"], 2 * spread
     start += 2 * math.tau if start < -math.tau else math.tau if start < 0 else 0.0
     per_radian = 1 / fan["increment"]
-    end = min(math.floor((start + 2 * spread) * per_radian) + 1, count)
-    wrapped_end = min(math.floor((start + 2 * spread - math.tau) * per_radian) + 1, count)
-    return nearest, ((math.ceil(start * per_radian), end), (0, wrapped_end))
+    end = min(math.floor((start + angle) * per_radian) + 1, count)
+    wrapped_end = min(math.floor((start + angle - math.tau) * per_radian) + 1, count)
+    return (math.ceil(start * per_radian), end), (0, wrapped_end)
+
+
+@helper
+def nearer(known: float, distance: float) -> float:
+    """Return the lesser. Without the sum, the compiler stores only what changes, which is slow in AMD's vectors."""
+    return min(known, distance) + 0.0
+
+
+@inlined
+def any_beyond(ranges: Floats, first: int, end: int, distance: float) -> bool:
+    for beam in range(first, end):  # noqa: SIM110 - numba has no generators
+        if ranges[np.uint64(beam)] > distance:
+            return True
+    return False

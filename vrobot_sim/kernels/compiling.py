@@ -5,6 +5,7 @@ from functools import partial, update_wrapper, wraps
 from typing import Any, TypeVar, cast
 
 import numba
+from numba.core.compiler_lock import global_compiler_lock
 
 from vrobot_sim.kernels.cache import KernelCache
 from vrobot_sim.kernels.linking import LinkOnlyCompiler
@@ -18,8 +19,8 @@ _OPTIONS: dict[str, Any] = {"_nrt": False, "error_model": "numpy", "no_cfunc_wra
 _HELPER_OPTIONS = _OPTIONS | {"no_cpython_wrapper": True, "pipeline_class": LinkOnlyCompiler}
 
 
-def _cached(function: Callable[..., Any]) -> Any:
-    dispatcher = numba.njit(**_OPTIONS)(function)
+def _cached(function: Callable[..., Any], nogil: bool = False) -> Any:
+    dispatcher = numba.njit(nogil=nogil, **_OPTIONS)(function)
     dispatcher._cache = KernelCache(function)
     return dispatcher
 
@@ -32,25 +33,34 @@ def kernel(function: _Function) -> _Function:
     return cast("_Function", update_wrapper(partial(_cached(function)), function))
 
 
-def hot_kernel(function: _Function) -> _Function:
+def hot_kernel(function: _Function, nogil: bool = False) -> _Function:
     """As `kernel`, but without numba's check of the arguments' types, which costs more than a step does.
 
     Every call must pass the same types as the first. With NUMBA_BOUNDSCHECK set, that is checked.
     """
-    dispatcher = _cached(function)
+    dispatcher = _cached(function, nogil)
     compiled: Callable[..., Any] | None = None
 
     @wraps(function)
     def call(*arguments: Any) -> Any:
         nonlocal compiled
         if compiled is None:
-            compiled = dispatcher.compile(tuple(map(numba.typeof, arguments)))
-            if numba.config.BOUNDSCHECK:
-                dispatcher.disable_compile()
-                compiled = dispatcher
+            with global_compiler_lock:
+                compiled = compiled or _compile(dispatcher, arguments)
         return compiled(*arguments)
 
     return cast("_Function", call)
+
+
+def shared_kernel(function: _Function) -> _Function:
+    """As `hot_kernel`, for work that several threads share. Python runs on while it does."""
+    return hot_kernel(function, nogil=True)
+
+
+def _compile(dispatcher: Any, arguments: tuple[Any, ...]) -> Any:
+    unchecked = dispatcher.compile(tuple(map(numba.typeof, arguments)))
+    dispatcher.disable_compile()
+    return dispatcher if numba.config.BOUNDSCHECK else unchecked
 
 
 def helper(function: _Function) -> _Function:

@@ -40,6 +40,12 @@ def placed_frame(scene: Scene, body: int, frame: int) -> Record:
 
 
 @hot_kernel
+def place_bodies(scene: Scene) -> None:
+    for index in range(len(scene.bodies)):
+        place_body(scene, index)
+
+
+@hot_kernel
 def copy_frame_pose(scene: Scene, body: int, frame: int, out: Floats) -> None:
     pose = placed_frame(scene, body, frame)["pose"]
     for row in range(3):

@@ -8,7 +8,7 @@ import math
 
 from vrobot_sim.kernels.compiling import helper
 from vrobot_sim.kernels.records import BOX, CAPSULE, CONE, CYLINDER
-from vrobot_sim.kernels.vectors import Corners, Vector, cross, dot, minus
+from vrobot_sim.kernels.vectors import Corners, Flat, Vector, cross, dot, minus
 
 _EDGE = 1e-10
 """A triangle grows by this share of itself, so that no ray slips between two."""
@@ -38,6 +38,21 @@ def through_box(origin: Vector, direction: Vector, half: Vector) -> tuple[float,
 def hit_box(origin: Vector, direction: Vector, half: Vector) -> float:
     enter, leave = through_box(origin, direction, half)
     return enter if enter <= leave else math.inf
+
+
+@helper
+def hit_rectangle(origin: Flat, direction: Flat, half: Flat) -> float:
+    enter, leave = _clip(0.0, math.inf, origin[0], direction[0], half[0])
+    enter, leave = _clip(enter, leave, origin[1], direction[1], half[1])
+    return enter if enter <= leave else math.inf
+
+
+@helper
+def hit_circle(origin: Flat, direction: Flat, radius: float) -> float:
+    middle = -(origin[0] * direction[0] + origin[1] * direction[1])
+    room = radius**2 - (origin[0] * direction[1] - origin[1] * direction[0]) ** 2
+    reach = math.sqrt(abs(room))
+    return max(middle - reach, 0.0) if (room >= 0) & (middle + reach >= 0) else math.inf
 
 
 @helper

@@ -2,7 +2,7 @@
 
 import math
 
-from vrobot_sim.kernels.beams import Runs, subtended
+from vrobot_sim.kernels.beams import Runs, any_beyond, nearer, subtended
 from vrobot_sim.kernels.compiling import helper
 from vrobot_sim.kernels.hits import hit_box, hit_triangle
 from vrobot_sim.kernels.records import BOX, MAP, Floats, Record, Scene
@@ -23,19 +23,10 @@ def cast_at_mesh(scene: Scene, solid: Record, plane: Plane, fan: Record, beams: 
         node = nodes[index]
         centre, half = box_of(node)
         nearest, runs = subtended(BOX, half, moved_to(plane, centre), fan, len(ranges))
-        shows = _any_beyond(ranges, runs, nearest)
+        shows = any_beyond(ranges, runs[0][0], runs[0][1], nearest) or any_beyond(ranges, 0, runs[1][1], nearest)
         for triangle in range(node["first"], node["first"] + node["count"] * shows):
             _cast_at_triangle(corners_of(triangles[triangle]), plane, runs, beams, ranges)
         index = next_node(nodes, index, shows, plane[0])
-
-
-@helper
-def _any_beyond(ranges: Floats, runs: Runs, distance: float) -> bool:
-    for low, high in runs:
-        for beam in range(low, high):
-            if ranges[beam] > distance:
-                return True
-    return False
 
 
 @helper
@@ -49,7 +40,7 @@ def _cast_at_triangle(corners: Corners, plane: Plane, runs: Runs, beams: Floats,
             cos, sin, shortest = beams[0, low:high], beams[1, low:high], ranges[low:high]
             for beam in range(len(shortest)):
                 distance = hit_triangle(origin, blend(x_axis, cos[beam], y_axis, sin[beam]), corners)
-                shortest[beam] = min(shortest[beam], distance)
+                shortest[beam] = nearer(shortest[beam], distance)
 
 
 @helper

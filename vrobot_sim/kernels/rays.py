@@ -4,11 +4,12 @@ import math
 
 import numpy as np
 
-from vrobot_sim.kernels.beams import subtended
-from vrobot_sim.kernels.compiling import helper, hot_kernel, inlined
+from vrobot_sim.kernels.beams import any_beyond, nearer, subtended
+from vrobot_sim.kernels.compiling import helper, inlined, shared_kernel
 from vrobot_sim.kernels.frames import place_body, placed_frame
 from vrobot_sim.kernels.grid import around, find_bodies, find_solids
 from vrobot_sim.kernels.hits import hit_box, hit_cylinder, hit_shape
+from vrobot_sim.kernels.level_rays import cast_span, is_level, is_upright, list_body, list_upright
 from vrobot_sim.kernels.maps import cast_at_map
 from vrobot_sim.kernels.mesh_rays import cast_at_mesh
 from vrobot_sim.kernels.noise import normal
@@ -21,11 +22,12 @@ FAN = np.dtype([(name, "f8") for name in ("first_angle", "increment", "near", "f
 _GRAZE = 1e-12
 
 
-@hot_kernel
+@shared_kernel
 def sweep(scene: Scene, fans: Records, beams: Floats, mounts: Indexes, step: int, out: Floats) -> None:
     """Sweep lidars that share one FAN, and write their ranges end to end.
 
     `beams` holds the cosines and then the sines of the bearings. A row of `mounts` is a body, a frame and a noise key.
+    Threads may sweep at once when all bodies are placed, and each has its own `found`, `spans` and `marches`.
     """
     fan = fans[0]
     near, far, too_near, no_echo = fan["near"], fan["far"], fan["too_near"], fan["no_echo"]
@@ -52,24 +54,55 @@ def cast_fan(scene: Scene, own_body: int, plane: Plane, fan: Record, beams: Floa
     for beam in range(len(ranges)):
         ranges[beam] = math.inf
     area = around(plane[0][0], plane[0][1], fan["far"])
-    end = find_solids(scene, area, 0)
-    for found in range(end):
-        solid = scene.solids[scene.found[found]]
-        if solid["shape"] < MESH:
+    _cast_at_found(scene, scene.found[: find_solids(scene, area, 0)], plane, fan, beams, ranges)
+    bodies = find_bodies(scene, area, 0, own_body)
+    if is_level(plane):
+        bodies = _keep_unhidden(scene, bodies, plane, fan, ranges)
+    _cast_at_found(scene, scene.found[bodies : _find_solids_of(scene, bodies, plane)], plane, fan, beams, ranges)
+
+
+@inlined
+def _keep_unhidden(scene: Scene, bodies: int, plane: Plane, fan: Record, ranges: Floats) -> int:
+    """Drop the found bodies that are out of range, or wholly behind what the beams have met. Return how many stay."""
+    count, kept, last = 0, 0, -1
+    for found in range(bodies):
+        index = scene.found[found]
+        count = list_body(scene.spans, count, index, scene.bodies[np.uint64(index)], plane, fan, len(ranges))
+    for span in scene.spans[:count]:
+        if span["item"] != last and any_beyond(ranges, span["first"], span["end"], span["nearest"]):
+            scene.found[kept] = last = span["item"]
+            kept += 1
+    return kept
+
+
+@inlined
+def _find_solids_of(scene: Scene, bodies: int, plane: Plane) -> int:
+    """After the found bodies, list those of their solids that may reach the plane. Return where they end."""
+    end = bodies
+    for found in range(bodies):
+        body = scene.bodies[scene.found[found]]
+        if not body["placed"]:
+            place_body(scene, scene.found[found])
+        for index in range(body["first_solid"], body["first_solid"] + body["solid_count"]):
+            solid, scene.found[end] = scene.solids[index], index
+            end += abs(dot(offset_from(solid["pose"], plane[0]), plane[3])) <= solid["bound"]
+    return end
+
+
+@helper
+def _cast_at_found(scene: Scene, found: Indexes, plane: Plane, fan: Record, beams: Floats, ranges: Floats) -> None:
+    count = 0
+    for index in found:
+        solid = scene.solids[np.uint64(index)]
+        if is_level(plane) and is_upright(solid):
+            if abs(solid["pose"][2, 3] - plane[0][2]) <= half_size(solid)[2]:
+                count = list_upright(scene.spans, count, index, solid, plane, fan, len(ranges))
+        elif solid["shape"] < MESH:
             _cast_at(solid, plane, fan, beams, ranges)
         else:
             _cast_at_tree(scene, solid, plane, fan, beams, ranges)
-    for found in range(find_bodies(scene, area, 0, own_body)):
-        body = scene.bodies[scene.found[found]]
-        place_body(scene, scene.found[found])
-        for index in range(body["first_solid"], body["first_solid"] + body["solid_count"]):
-            solid = scene.solids[index]
-            if abs(dot(offset_from(solid["pose"], plane[0]), plane[3])) > solid["bound"]:
-                continue
-            if solid["shape"] < MESH:
-                _cast_at(solid, plane, fan, beams, ranges)
-            else:
-                _cast_at_tree(scene, solid, plane, fan, beams, ranges)
+    for span in scene.spans[:count]:
+        cast_span(span, scene.solids[np.uint64(span["item"])], plane, beams, ranges)
 
 
 @helper
@@ -87,7 +120,7 @@ def _cast_at_tree(scene: Scene, solid: Record, plane: Plane, fan: Record, beams:
         cast_at_mesh(scene, solid, seen_from(solid["pose"], plane), fan, beams, ranges)
 
 
-@inlined
+@helper
 def _cast_at(solid: Record, plane: Plane, fan: Record, beams: Floats, ranges: Floats) -> None:
     shape, half, own = solid["shape"], half_size(solid), seen_from(solid["pose"], plane)
     for low, high in subtended(shape, half, own, fan, len(ranges))[1]:
@@ -103,12 +136,12 @@ def _cast_beams(
     if shape == BOX:
         for beam in range(len(ranges)):
             distance = hit_box(origin, blend(x_axis, cos[beam], y_axis, sin[beam]), half)
-            ranges[beam] = min(ranges[beam], distance)
+            ranges[beam] = nearer(ranges[beam], distance)
     elif shape == CYLINDER:
         for beam in range(len(ranges)):
             distance = hit_cylinder(origin, blend(x_axis, cos[beam], y_axis, sin[beam]), half)
-            ranges[beam] = min(ranges[beam], distance)
+            ranges[beam] = nearer(ranges[beam], distance)
     else:
         for beam in range(len(ranges)):
             distance = hit_shape(shape, origin, blend(x_axis, cos[beam], y_axis, sin[beam]), half)
-            ranges[beam] = min(ranges[beam], distance)
+            ranges[beam] = nearer(ranges[beam], distance)

@@ -68,6 +68,9 @@ MARCH = _record(
 )
 """A beam on its way across a map, which is mirrored so that the beam runs towards higher columns and rows."""
 
+SPAN = _record(("nearest", "f8"), ("item", "i4"), ("first", "i4"), ("end", "i4"))
+"""A run of a fan's beams that may meet a solid or a body, and a distance within which they do not."""
+
 SPARE_CORNERS = 5
 """The last of a scene's corners are room for the outline of one leaf."""
 
@@ -222,6 +225,8 @@ class Scene(NamedTuple):
     frames: Records
     found: Indexes
     """Room for the answers of two searches of the grid at once, the first of them for bodies only."""
+    spans: Records
+    """Room for two of each solid or body."""
     pushed: Indexes
     """Room for the pieces that one push moves."""
     nodes: Records

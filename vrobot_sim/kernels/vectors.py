@@ -3,6 +3,7 @@
 from vrobot_sim.kernels.compiling import helper
 from vrobot_sim.kernels.records import Floats
 
+Flat = tuple[float, float]
 Vector = tuple[float, float, float]
 Corners = tuple[Vector, Vector, Vector]
 Plane = tuple[Vector, Vector, Vector, Vector]

@@ -3,6 +3,9 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
+import numpy as np
+from numpy.typing import NDArray
+
 from vrobot_sim.design.controller import CONTROLLER_RATE
 from vrobot_sim.design.files import Design, Source, read_design
 from vrobot_sim.design.hints import mesh_hints
@@ -18,6 +21,7 @@ from vrobot_sim.sim.checks import finite, whole
 from vrobot_sim.sim.clock import NANOSECONDS, Clock
 from vrobot_sim.sim.context import Context
 from vrobot_sim.sim.devices import device_specs
+from vrobot_sim.sim.devices.lidar import Lidar, sweep_all
 from vrobot_sim.sim.fleet import Fleet
 from vrobot_sim.sim.lineup import Entrant, line_up, start_pose
 from vrobot_sim.sim.naming import free_name
@@ -123,6 +127,18 @@ class Simulation:
     def signals(self) -> Signals:
         """The connections between joints, ports, devices and poses, and their recorder."""
         return self._signals
+
+    def get_lidar_scans(self, device: str | None = None) -> dict[str, NDArray[np.float64]]:
+        """Return `get_lidar_scan` of each robot that has such a lidar, by name. A large fleet uses several threads."""
+        lidars, refusal = {}, None
+        for name, rig in self._rigs.items():
+            try:
+                lidars[name] = rig.device(device, Lidar, "lidar")
+            except UnknownNameError as error:
+                refusal = error
+        if refusal and not lidars:
+            raise refusal
+        return dict(zip(lidars, sweep_all(list(lidars.values())), strict=True))
 
     def board(self, number: int = 0) -> Board:
         return self._context.boards.find(number)

@@ -62,7 +62,8 @@ class Stage:
         pushed = np.zeros(_PUSHES_OF_ONE_PIECE * len(table), np.int64)
         self._plant_trees(solids, first_solids)
         self.scene = Scene(
-            *(grid, cells, scenery.entries, solids, scenery.outlines, corners, table, joints, frames, found, pushed),
+            *(grid, cells, scenery.entries, solids, scenery.outlines, corners, table, joints, frames),
+            *(found, np.empty(2 * max(len(solids), len(table)), records.SPAN), pushed),
             *(self._forest.nodes, self._forest.triangles, scenery.clearances, self._marches),
         )
 

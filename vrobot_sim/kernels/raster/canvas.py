@@ -57,6 +57,18 @@ def fill(canvas: Canvas, nearness: Single, paint: np.uint32) -> None:
 
 
 @helper
+def nearness_if(shows: bool, new: Single, old: Single) -> Single:
+    """Choose a pixel's nearness. The sum changes nothing, and is there for the reason that `beams.nearer` gives."""
+    return (new if shows else old) + Single(0)
+
+
+@helper
+def paint_if(shows: bool, new: np.uint32, old: np.uint32) -> np.uint32:
+    """As `nearness_if`. No paint has the highest bit."""
+    return np.uint32((new if shows else old) & np.uint32(0x7FFF_FFFF))
+
+
+@helper
 def gather_row(tiles: NDArray[np.uint32], row: int, line: NDArray[np.uint32]) -> None:
     """Copy one row of pixels out of a band's tiles."""
     source, target = tiles.view(_RUN), line.view(_RUN)

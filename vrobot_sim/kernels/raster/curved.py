@@ -6,7 +6,19 @@ from typing import NamedTuple
 import numpy as np
 
 from vrobot_sim.kernels.compiling import helper
-from vrobot_sim.kernels.raster.canvas import TILE_PIXELS, Canvas, Single, Tiles, at, in_tile, is_hidden, least, within
+from vrobot_sim.kernels.raster.canvas import (
+    TILE_PIXELS,
+    Canvas,
+    Single,
+    Tiles,
+    at,
+    in_tile,
+    is_hidden,
+    least,
+    nearness_if,
+    paint_if,
+    within,
+)
 from vrobot_sim.kernels.raster.ramps import Color, Ramp, View, mix, ray_along, scale
 from vrobot_sim.kernels.raster.shading import brightness, shade
 from vrobot_sim.kernels.vectors import Vector, dot
@@ -83,11 +95,11 @@ def draw_curved(canvas: Canvas, view: View, tiles: Tiles, axis: Axis, curve: Cur
             root = np.sqrt(radius2 * a - eye_power * y * y - bend * cross * cross)  # NaN, for a miss, fails each test
             near = (root - b if b < Single(0) else -a) / (c if b < Single(0) else root + b)
             shows = (near > nearness[pixel]) & (bottom * near <= z) & (z <= top * near)
-            nearness[pixel] = near if shows else nearness[pixel]
+            nearness[pixel] = nearness_if(shows, near, nearness[pixel])
             if colored:
                 normal_x, normal_z = eye_x * near + x, bend * (eye_z * near + z)
                 length = np.sqrt(normal_x * normal_x + y * y + normal_z * normal_z + Single(1e-30))
                 facing = (normal_x * light[0] + y * light[1] + normal_z * light[2]) / length
                 coat = shade(color, brightness(view, facing))
-                paint[pixel] = coat if shows else paint[pixel]
+                paint[pixel] = paint_if(shows, coat, paint[pixel])
         canvas.least_nearness[tile] = least(nearness)

@@ -3,7 +3,19 @@
 from typing import NamedTuple
 
 from vrobot_sim.kernels.compiling import helper
-from vrobot_sim.kernels.raster.canvas import TILE_PIXELS, Canvas, Single, Tiles, at, in_tile, is_hidden, least, within
+from vrobot_sim.kernels.raster.canvas import (
+    TILE_PIXELS,
+    Canvas,
+    Single,
+    Tiles,
+    at,
+    in_tile,
+    is_hidden,
+    least,
+    nearness_if,
+    paint_if,
+    within,
+)
 from vrobot_sim.kernels.raster.ramps import Color, View, mix, ray_along, scale
 from vrobot_sim.kernels.raster.shading import BARE_FLOOR, brightness, paint_grid, shade
 from vrobot_sim.kernels.vectors import Vector, dot
@@ -50,9 +62,9 @@ def draw_flat(canvas: Canvas, view: View, tiles: Tiles, flat: Flat, color: Color
             near, x, y = at(near_ramp, pixel), at(x_ramp, pixel), at(y_ramp, pixel)
             inside = x * x + y * y <= near * near if flat.is_disc else max(abs(x), abs(y)) <= near
             shows = inside & (near > nearness[pixel])
-            nearness[pixel] = near if shows else nearness[pixel]
+            nearness[pixel] = nearness_if(shows, near, nearness[pixel])
             if colored:
-                paint[pixel] = coat if shows else paint[pixel]
+                paint[pixel] = paint_if(shows, coat, paint[pixel])
         canvas.least_nearness[tile] = least(nearness)
         if colored and ruled:
             cells = 1 / flat.grid_spacing

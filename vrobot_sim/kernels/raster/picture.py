@@ -5,13 +5,12 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 
-from vrobot_sim.kernels.compiling import helper, kernel
-from vrobot_sim.kernels.frames import place_body, placed_frame
+from vrobot_sim.kernels.compiling import helper, kernel, shared_kernel
 from vrobot_sim.kernels.noise import normal
 from vrobot_sim.kernels.raster.canvas import TILE_HEIGHT, Canvas, Single, fill, gather_row
 from vrobot_sim.kernels.raster.ramps import Light, View, column_of, mix, scale
 from vrobot_sim.kernels.raster.shading import paint_sky
-from vrobot_sim.kernels.raster.sightings import Lens, Sightings, find_sightings
+from vrobot_sim.kernels.raster.sightings import Lens
 from vrobot_sim.kernels.raster.solids import draw_solid
 from vrobot_sim.kernels.raster.trees import draw_tree
 from vrobot_sim.kernels.records import MESH, Floats, Records, Scene
@@ -21,29 +20,25 @@ Colors = NDArray[np.uint8]
 Depths = NDArray[np.float32]
 
 
-@kernel
+@shared_kernel
 def draw_picture(
     scene: Scene,
-    body: int,
-    frame: int,
+    pose: Floats,
     lens: Lens,
     light: Light,
+    sightings: Records,
     canvas: Canvas,
-    sightings: Sightings,
+    share: tuple[int, int],
     colors: Colors,
     depths: Depths,
 ) -> None:
-    """Draw what a camera sees along the +X of one of a body's frames, leaving out that body.
+    """Draw what `find_sightings` found. With a `share` of (i, n), it draws every nth band from band i.
 
     `colors` is (height, 3 * width) and `depths` is (height, width). Either may have no rows, to save its work.
     """
-    for index in range(len(scene.bodies)):
-        place_body(scene, index)
-    own, pose = scene.bodies[body], placed_frame(scene, body, frame)["pose"]
-    count = find_sightings(scene.solids, own, pose, lens, math.inf if len(colors) else lens.max_range, sightings)
-    for first_row in range(0, lens.height, TILE_HEIGHT):
+    for first_row in range(share[0] * TILE_HEIGHT, lens.height, share[1] * TILE_HEIGHT):
         view, rows = _view(pose, lens, light, first_row), slice(first_row, first_row + TILE_HEIGHT)
-        _draw_band(canvas, view, first_row // TILE_HEIGHT, scene, sightings.ordered[:count])
+        _draw_band(canvas, view, first_row // TILE_HEIGHT, scene, sightings)
         if len(colors):
             paint_sky(canvas, view)
         _write_colors(canvas, colors[rows])

@@ -4,7 +4,17 @@ import numpy as np
 from numpy.typing import NDArray
 
 from vrobot_sim.kernels.compiling import helper
-from vrobot_sim.kernels.raster.canvas import TILE_HEIGHT, TILE_PIXELS, TILE_WIDTH, Canvas, Single, TileRamp, at, in_tile
+from vrobot_sim.kernels.raster.canvas import (
+    TILE_HEIGHT,
+    TILE_PIXELS,
+    TILE_WIDTH,
+    Canvas,
+    Single,
+    TileRamp,
+    at,
+    in_tile,
+    paint_if,
+)
 from vrobot_sim.kernels.raster.ramps import Color, Ramp, View, ray_along
 from vrobot_sim.kernels.records import Record
 
@@ -59,7 +69,7 @@ def paint_sky(canvas: Canvas, view: View) -> None:
                 horizon[1] + blue * (zenith[1] - horizon[1]),
                 horizon[2] + blue * (zenith[2] - horizon[2]),
             )
-            paint[pixel] = paint[pixel] if nearness[pixel] > _ZERO else sky
+            paint[pixel] = paint_if(nearness[pixel] <= _ZERO, sky, paint[pixel])
 
 
 @helper
@@ -94,10 +104,10 @@ def paint_grid(paint: NDArray[np.uint32], tile: int, ramps: tuple[Ramp, Ramp, Ra
     if _is_between_lines(x, nearness) and _is_between_lines(y, nearness):
         plain = shade(color, lit)
         for pixel in range(TILE_PIXELS):
-            paint[pixel] = plain if paint[pixel] == BARE_FLOOR else paint[pixel]
+            paint[pixel] = paint_if(paint[pixel] == BARE_FLOOR, plain, paint[pixel])
         return
     for pixel in range(TILE_PIXELS):
         depth = _ONE / at(nearness, pixel)
         cover = max(_line_cover(x, nearness, depth, pixel), _line_cover(y, nearness, depth, pixel))
         floor = shade(color, lit * (_ONE - _LINE_DARKNESS * cover))
-        paint[pixel] = floor if paint[pixel] == BARE_FLOOR else paint[pixel]
+        paint[pixel] = paint_if(paint[pixel] == BARE_FLOOR, floor, paint[pixel])

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from vrobot_sim.kernels.compiling import helper
+from vrobot_sim.kernels.compiling import helper, hot_kernel
 from vrobot_sim.kernels.raster.canvas import TILE_HEIGHT, TILE_WIDTH
 from vrobot_sim.kernels.raster.ramps import column_of, offset_of
 from vrobot_sim.kernels.records import FLOOR, Floats, Indexes, Record, Records
@@ -68,20 +68,25 @@ def _pixels(middle: float, extent: float, nearest: float, farthest: float, size:
     return math.ceil(min(max(first - 0.01, 0.0), size)), math.floor(min(max(last + 1.01, 0.0), size))
 
 
-@helper
-def find_sightings(solids: Records, own: Record, pose: Floats, lens: Lens, reach: float, sightings: Sightings) -> int:
-    """Fill `sightings.ordered`, leaving out the body `own` and all that is deeper than `reach`. Return the count."""
+@hot_kernel
+def find_sightings(
+    solids: Records, unseen: tuple[int, int], pose: Floats, lens: Lens, reach: float, sightings: Sightings
+) -> int:
+    """Fill `sightings.ordered` with what is along the +X of a pose, and return the count. All bodies must be placed.
+
+    A range of solids is left out, and all that is deeper than `reach`.
+    """
     forward, left, up, eye = column_of(pose, 0), column_of(pose, 1), column_of(pose, 2), column_of(pose, 3)
     focal, slope = lens.focal_length, lens.width / (2 * lens.focal_length)
     widening = math.sqrt(1 + slope * slope)
     starts = sightings.layer_starts
     starts[:] = 0
-    first_own, own_count, count = own["first_solid"], own["solid_count"], 0
+    count = 0
     for index in range(len(solids)):
         solid = solids[index]
         centre = offset_of(solid["pose"], eye)
         depth, right = dot(centre, forward), -dot(centre, left)
-        if abs(right) > slope * depth + widening * solid["bound"] or 0 <= index - first_own < own_count:
+        if abs(right) > slope * depth + widening * solid["bound"] or unseen[0] <= index < unseen[1]:
             continue
         thickness = _extent(solid, forward)
         if depth + thickness <= 0 or depth - thickness > reach:

@@ -18,6 +18,8 @@ from vrobot_sim.kernels.raster.canvas import (
     at,
     in_tile,
     is_hidden,
+    nearness_if,
+    paint_if,
     within,
 )
 from vrobot_sim.kernels.raster.flat import TOUCH
@@ -103,7 +105,7 @@ def _draw_rows(
     for pixel in range(np.uint64(rows[0] * TILE_WIDTH), np.uint64(rows[1] * TILE_WIDTH)):
         near = at(plane, pixel)
         shows = (min(at(a, pixel), at(b, pixel), at(c, pixel)) >= 0) & (near > nearness[pixel])
-        nearness[pixel] = near if shows else nearness[pixel]
+        nearness[pixel] = nearness_if(shows, near, nearness[pixel])
         if colored:
-            paint[pixel] = coat if shows else paint[pixel]
+            paint[pixel] = paint_if(shows, coat, paint[pixel])
     canvas.unsettled[tile] += rows[1] - rows[0]

@@ -4,16 +4,14 @@ import math
 from collections.abc import Collection, Mapping, Sequence
 from typing import Annotated, ClassVar, Literal
 
-import numpy as np
-
 from vrobot_sim.design.device import RangingSpec
 from vrobot_sim.design.model import setting
 from vrobot_sim.design.units import ANGLE, Distance, Quantity, Rate, Rotation, Size
-from vrobot_sim.kernels.raster.canvas import new_canvas
-from vrobot_sim.kernels.raster.picture import Colors, Depths, add_depth_noise, draw_picture
-from vrobot_sim.kernels.raster.sightings import Lens, new_sightings
+from vrobot_sim.kernels.raster.picture import Colors, Depths, add_depth_noise
+from vrobot_sim.kernels.raster.sightings import Lens
 from vrobot_sim.sim.devices.base import Device, Output, Sample
 from vrobot_sim.sim.devices.mount import Mount
+from vrobot_sim.sim.painter import Painter
 from vrobot_sim.sim.readings import ColorImage, DepthImage, Pinhole, Reading
 
 _Pixels = Annotated[int, Quantity(least=1, most=8192, whole=True)]
@@ -43,8 +41,7 @@ class Camera(Device[CameraSpec]):
         super().__init__(spec, mount)
         focal_length = spec.width / (2 * math.tan(spec.fov / 2))
         self._lens = Lens(spec.width, spec.height, focal_length, spec.min_range, spec.max_range)
-        self._canvases = {colored: new_canvas(spec.width, colored) for colored in (False, True)}
-        self._sightings = new_sightings(0)
+        self._painter = Painter(self._lens)
 
     @property
     def outputs(self) -> Sequence[Output]:
@@ -73,14 +70,10 @@ class Camera(Device[CameraSpec]):
 
     def _draw(self, colored: bool, deep: bool) -> tuple[Colors, Depths]:
         """Draw both pictures in one pass. One that is not wanted has no rows."""
-        lens, mount, scene = self._lens, self.mount, self.mount._context.stage.scene
-        if len(self._sightings.found) < len(scene.solids):
-            self._sightings = new_sightings(len(scene.solids))
-        colors = np.empty((lens.height * colored, lens.width, 3), np.uint8)
-        depths = np.empty((lens.height * deep, lens.width), np.float32)
-        canvas, rows = self._canvases[colored], colors.reshape(-1, 3 * lens.width)
-        light = mount._context.stage.scenery.light
-        draw_picture(scene, mount._body.index, mount._frame, lens, light, canvas, self._sightings, rows, depths)
+        lens, mount, stage = self._lens, self.mount, self.mount._context.stage
+        first = int(mount._body.record["first_solid"])
+        own = range(first, first + int(mount._body.record["solid_count"]))
+        colors, depths = self._painter.draw(stage.scene, stage.scenery.light, mount.pose, own, colored, deep)
         if self.spec.noise > 0:
             add_depth_noise(depths.reshape(-1), lens, self.spec.noise, mount._noise_key, mount._context.clock.steps)
         return colors, depths

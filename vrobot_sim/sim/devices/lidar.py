@@ -3,6 +3,7 @@
 import math
 from collections import defaultdict
 from collections.abc import Collection, Sequence
+from functools import lru_cache
 from typing import Annotated, Literal
 
 import numpy as np
@@ -11,14 +12,17 @@ from pydantic import model_validator
 from vrobot_sim.design.device import RangingSpec
 from vrobot_sim.design.model import InvalidValueError, setting
 from vrobot_sim.design.units import ANGLE, Distance, Quantity, Rate, Size
+from vrobot_sim.kernels.frames import place_bodies
 from vrobot_sim.kernels.rays import FAN, sweep
 from vrobot_sim.kernels.records import Floats
 from vrobot_sim.sim.devices.base import Device, DistanceSensor, Output, Sample
 from vrobot_sim.sim.devices.mount import Mount
 from vrobot_sim.sim.readings import Scan
+from vrobot_sim.sim.threads import share_count, share_out
 
 _Bearing = Annotated[float, Quantity(ANGLE, least=-720, most=720)]
 _NARROWEST, _WIDEST = 0.01, 360.1
+_LEAST_BEAMS_FOR_A_THREAD = 10_000
 
 
 class LidarSpec(RangingSpec):
@@ -58,17 +62,24 @@ class LidarSpec(RangingSpec):
         return self
 
 
+@lru_cache(maxsize=16)
+def _directions(first_angle: float, increment: float, count: int) -> Floats:
+    """A fleet's lidars share these, which keeps them in the processor's cache."""
+    bearings = first_angle + increment * np.arange(count)
+    return np.array([np.cos(bearings), np.sin(bearings)])
+
+
 class Lidar(Device[LidarSpec], DistanceSensor):
     spec_type = LidarSpec
 
     def __init__(self, spec: LidarSpec, mount: Mount) -> None:
         super().__init__(spec, mount)
         first_angle, increment = spec.layout
-        bearings = first_angle + increment * np.arange(spec.beams)
         fan = (math.remainder(first_angle, math.tau), increment, spec.min_range, spec.max_range, spec.noise)
-        self._beams = np.array([np.cos(bearings), np.sin(bearings)])
+        self._beams = _directions(first_angle, increment, spec.beams)
         self._plain_fan = np.array([(*fan, 0.0, 0.0)], FAN)
         self._ros_fan = np.array([(*fan, -math.inf, math.inf if spec.no_echo is None else spec.no_echo)], FAN)
+        self._likeness = spec.beams, self._ros_fan.tobytes()
         self._mounts = np.array([(-1, mount._frame, mount._noise_key)], np.int64)
 
     @property
@@ -95,22 +106,36 @@ class Lidar(Device[LidarSpec], DistanceSensor):
 
     @classmethod
     def sample_all(cls, requests: Sequence[tuple["Lidar", Collection[str]]]) -> list[Sample]:
-        alike = defaultdict(list)
-        for lidar, _ in requests:
-            alike[lidar.spec.beams, lidar._ros_fan.tobytes()].append(lidar)
-        scans: dict[Lidar, Scan] = {}
-        for lidars in alike.values():
-            scans.update(zip(lidars, lidars[0]._scan_together(lidars), strict=True))
-        return [{"scan": scans[lidar]} for lidar, _ in requests]
-
-    def _scan_together(self, lidars: Sequence["Lidar"]) -> list[Scan]:
-        """Sweep lidars whose beams and ranges are the same as this one's."""
-        context, spec = self.mount._context, self.spec
-        places = [lidar.mount for lidar in lidars]
-        mounts = np.array([(place._body.index, place._frame, place._noise_key) for place in places], np.int64)
-        ranges = np.empty((len(lidars), spec.beams))
-        sweep(context.stage.scene, self._ros_fan, self._beams, mounts, context.clock.steps, ranges.reshape(-1))
+        lidars = [lidar for lidar, _ in requests]
         return [
-            Scan(*spec.layout, spec.min_range, spec.max_range, 1 / lidar.rate, row)
-            for lidar, row in zip(lidars, ranges, strict=True)
+            {"scan": Scan(*lidar.spec.layout, lidar.spec.min_range, lidar.spec.max_range, 1 / lidar.rate, ranges)}
+            for lidar, ranges in zip(lidars, sweep_all(lidars, for_ros=True), strict=True)
         ]
+
+
+def sweep_all(lidars: Sequence[Lidar], for_ros: bool = False) -> list[Floats]:
+    """Sweep lidars of one simulation. Those with the same beams and ranges are swept together."""
+    alike = defaultdict(list)
+    for lidar in lidars:
+        alike[lidar._likeness].append(lidar)
+    ranges: dict[Lidar, Floats] = {}
+    for group in alike.values():
+        ranges.update(zip(group, _sweep_alike(group, for_ros), strict=True))
+    return [ranges[lidar] for lidar in lidars]
+
+
+def _sweep_alike(lidars: Sequence[Lidar], for_ros: bool) -> Floats:
+    first, places = lidars[0], [lidar.mount for lidar in lidars]
+    fan, context = first._ros_fan if for_ros else first._plain_fan, first.mount._context
+    mounts = np.array([(place._body.index, place._frame, place._noise_key) for place in places], np.int64)
+    scene, ranges = context.stage.scene, np.empty((len(lidars), first.spec.beams))
+    if (shares := min(share_count(ranges.size, _LEAST_BEAMS_FOR_A_THREAD), len(lidars))) > 1:
+        place_bodies(scene)
+
+    def work(share: int) -> None:
+        room = {name: np.empty_like(getattr(scene, name)) for name in ("found", "spans", "marches") if share}
+        rows = slice(share * len(lidars) // shares, (share + 1) * len(lidars) // shares)
+        sweep(scene._replace(**room), fan, first._beams, mounts[rows], context.clock.steps, ranges[rows].reshape(-1))
+
+    share_out(work, shares)
+    return ranges
