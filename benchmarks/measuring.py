@@ -33,17 +33,22 @@ class Race(NamedTuple):
         return f"{median(self.ratios):.2f} {meaning} ({min(self.ratios):.2f} to {max(self.ratios):.2f})"
 
 
-def _cpu_seconds(work: Callable[[], object]) -> float:
-    start = time.process_time()
+def _seconds(work: Callable[[], object], clock: Callable[[], float]) -> float:
+    start = clock()
     work()
-    return time.process_time() - start
+    return clock() - start
 
 
-def race(first: Callable[[], object], second: Callable[[], object], repeats: int) -> Race:
+def race(
+    first: Callable[[], object],
+    second: Callable[[], object],
+    repeats: int,
+    clock: Callable[[], float] = time.process_time,
+) -> Race:
     """Warm both up, then time them in turns, so that both meet the same load."""
     first()
     second()
-    pairs = [(_cpu_seconds(first), _cpu_seconds(second)) for _ in range(repeats)]
+    pairs = [(_seconds(first, clock), _seconds(second, clock)) for _ in range(repeats)]
     return Race(median(a for a, _ in pairs), median(b for _, b in pairs), [b / a for a, b in pairs])
 
 

@@ -17,7 +17,7 @@ _WAYS_OFF_THIS_MACHINE = ("ROS_STATIC_PEERS", "ROS_DISCOVERY_SERVER", "ROS2_EASY
 def vrobot(*arguments: str) -> Iterator[subprocess.Popen[bytes]]:
     environment = {name: value for name, value in os.environ.items() if name not in _WAYS_OFF_THIS_MACHINE} | _ALONE
     with subprocess.Popen(
-        [*_VROBOT, *arguments], env=environment, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, bufsize=0
+        [*_VROBOT, *arguments], env=environment, stdin=subprocess.PIPE, stdout=subprocess.PIPE, bufsize=0
     ) as process:
         try:
             yield process

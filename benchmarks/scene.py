@@ -44,12 +44,12 @@ class Scene(NamedTuple):
     """A mesh in the middle of the floor."""
 
 
-def make_scene(obstacles: int = 100, places: int = 12) -> Scene:
-    """Scatter boxes and cylinders, equally densely whatever their number."""
+def make_scene(obstacles: int = 100, places: int = 12, share: float = 1.0) -> Scene:
+    """Scatter boxes and cylinders, equally densely whatever their number. The places are on a share of the floor."""
     random = np.random.default_rng(0)
     side = math.sqrt(obstacles * _FLOOR_PER_OBSTACLE)
     scattered = [_obstacle(random, side, is_box=index % 2 == 0) for index in range(obstacles)]
-    return Scene(side, scattered, _free_places(random, side, scattered, places))
+    return Scene(side, scattered, _free_places(random, side * math.sqrt(share), scattered, places))
 
 
 def make_statue_scene() -> Scene:

@@ -50,10 +50,18 @@ def test_another_installation_shares_the_kernels_until_any_kernel_source_changes
     assert compiles(warm_cache, tmp_path)
 
 
-@pytest.mark.parametrize(("pattern", "kept"), [("*.nbi", 0), ("*.nbc", 1000)])
-def test_a_damaged_cache_heals(warm_cache, tmp_path, pattern, kept):
+@pytest.mark.parametrize(
+    ("pattern", "damaged"),
+    [
+        ("*.nbi", lambda data: b""),
+        ("*.nbc", lambda data: data[:1000]),
+        ("*.nbc", lambda data: data[:1000] + bytes(512) + data[1512:]),
+    ],
+    ids=["an empty index", "cut short", "zeros in the machine code"],
+)
+def test_a_damaged_cache_heals(warm_cache, tmp_path, pattern, damaged):
     cache = shutil.copytree(warm_cache, tmp_path / "cache")
     for file in cache.rglob(pattern):
-        file.write_bytes(file.read_bytes()[:kept])
+        file.write_bytes(damaged(file.read_bytes()))
     assert compiles(cache)
     assert not compiles(cache)

@@ -6,6 +6,8 @@ in, and fails on a damaged file. This one is named after all kernel source, wher
 
 import hashlib
 import logging
+import pickle
+import zlib
 from collections.abc import Callable
 from contextlib import suppress
 from functools import cache
@@ -14,6 +16,7 @@ from typing import Any
 
 import numba
 from numba.core.caching import CompileResultCacheImpl, FunctionCache
+from numba.core.serialize import dumps
 
 from vrobot_sim.kernels.storing import without_bitcode
 from vrobot_sim.paths import cache_dir
@@ -58,7 +61,15 @@ class _Storage(CompileResultCacheImpl):  # type: ignore[misc]
     _locator_classes = (_Locator,)
 
     def reduce(self, compiled: Any) -> Any:
-        return without_bitcode(super().reduce(compiled))
+        data = dumps(without_bitcode(super().reduce(compiled)))
+        return data, zlib.crc32(data)
+
+    def rebuild(self, target_context: Any, stored: Any) -> Any:
+        """Damaged machine code would load, and crash when it runs."""
+        data, checksum = stored
+        if zlib.crc32(data) != checksum:
+            raise ValueError("damaged")
+        return super().rebuild(target_context, pickle.loads(data))
 
 
 class KernelCache(FunctionCache):  # type: ignore[misc]

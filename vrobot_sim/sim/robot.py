@@ -22,6 +22,9 @@ from vrobot_sim.sim.joints import Joint, JointStates
 from vrobot_sim.sim.places import as_pose, check_within_walls
 from vrobot_sim.sim.rig import Rig
 
+_FARTHEST = 1e12
+"""Degrees or millimetres, for a joint with no limits. Sums of far larger ones would overflow."""
+
 
 class Robot:
     """A robot in a simulation. Get one from `Simulation.robot` or `Simulation.robots`.
@@ -128,7 +131,8 @@ class Robot:
         """Hold a part's joint at degrees or millimetres, at once and over its drive, until it is released or reset."""
         joint = self._joint(part)
         low, high = map(joint.in_design_units, joint.spec.limits)
-        position = self._rig.context.warnings.clamp(position, (low, high), f"The position of {joint.name!r}")
+        limits = max(low, -_FARTHEST), min(high, _FARTHEST)
+        position = self._rig.context.warnings.clamp(position, limits, f"The position of {joint.name!r}")
         joint.hold(joint.spec.dimension.to_si(position))
 
     def release_joint(self, part: str) -> None:

@@ -21,8 +21,8 @@ from vrobot_sim.sim.checks import finite, whole
 from vrobot_sim.sim.clock import NANOSECONDS, Clock
 from vrobot_sim.sim.context import Context
 from vrobot_sim.sim.devices import device_specs
-from vrobot_sim.sim.devices.lidar import Lidar, sweep_all
 from vrobot_sim.sim.fleet import Fleet
+from vrobot_sim.sim.fleet_scanner import FleetScanner
 from vrobot_sim.sim.lineup import Entrant, line_up, start_pose
 from vrobot_sim.sim.naming import free_name
 from vrobot_sim.sim.places import as_pose, check_start, check_within_walls
@@ -63,7 +63,7 @@ class Simulation:
         self._fleet = Fleet(self._context, lineup)
         self._warn_about((robot, world), self._fleet.lineup, urdf_options)
         self._rigs = self._fleet.rigs
-        self._robots = Robots(self._rigs)
+        self._robots, self._scanner = Robots(self._rigs), FleetScanner(self._fleet, self._context)
         self._overshoot, self._run_ended_at = 0.0, 0
         self._network = Network(self._context, self._fleet, self._world)
         self._signals = Signals(self._network)
@@ -130,15 +130,7 @@ class Simulation:
 
     def get_lidar_scans(self, device: str | None = None) -> dict[str, NDArray[np.float64]]:
         """Return `get_lidar_scan` of each robot that has such a lidar, by name. A large fleet uses several threads."""
-        lidars, refusal = {}, None
-        for name, rig in self._rigs.items():
-            try:
-                lidars[name] = rig.device(device, Lidar, "lidar")
-            except UnknownNameError as error:
-                refusal = error
-        if refusal and not lidars:
-            raise refusal
-        return dict(zip(lidars, sweep_all(list(lidars.values())), strict=True))
+        return self._scanner.scans(device)
 
     def board(self, number: int = 0) -> Board:
         return self._context.boards.find(number)

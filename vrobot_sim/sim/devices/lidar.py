@@ -1,7 +1,6 @@
 """A lidar: a fan of beams across its own XY plane."""
 
 import math
-from collections import defaultdict
 from collections.abc import Collection, Sequence
 from functools import lru_cache
 from typing import Annotated, Literal
@@ -12,17 +11,15 @@ from pydantic import model_validator
 from vrobot_sim.design.device import RangingSpec
 from vrobot_sim.design.model import InvalidValueError, setting
 from vrobot_sim.design.units import ANGLE, Distance, Quantity, Rate, Size
-from vrobot_sim.kernels.frames import place_bodies
 from vrobot_sim.kernels.rays import FAN, sweep
 from vrobot_sim.kernels.records import Floats
 from vrobot_sim.sim.devices.base import Device, DistanceSensor, Output, Sample
+from vrobot_sim.sim.devices.lidar_batch import LidarBatch
 from vrobot_sim.sim.devices.mount import Mount
 from vrobot_sim.sim.readings import Scan
-from vrobot_sim.sim.threads import share_count, share_out
 
 _Bearing = Annotated[float, Quantity(ANGLE, least=-720, most=720)]
 _NARROWEST, _WIDEST = 0.01, 360.1
-_LEAST_BEAMS_FOR_A_THREAD = 10_000
 
 
 class LidarSpec(RangingSpec):
@@ -86,6 +83,11 @@ class Lidar(Device[LidarSpec], DistanceSensor):
     def outputs(self) -> Sequence[Output]:
         return [Output("scan", Scan, first_is_bare=True)]
 
+    @property
+    def _place(self) -> tuple[int, int, int]:
+        """Its row of `mounts` for the kernel."""
+        return self.mount._body.index, self.mount._frame, self.mount._noise_key
+
     def read(self) -> Floats:
         """Sweep now. A beam with no echo, or one that is too near, reads 0."""
         context, ranges = self.mount._context, np.empty(self.spec.beams)
@@ -109,33 +111,5 @@ class Lidar(Device[LidarSpec], DistanceSensor):
         lidars = [lidar for lidar, _ in requests]
         return [
             {"scan": Scan(*lidar.spec.layout, lidar.spec.min_range, lidar.spec.max_range, 1 / lidar.rate, ranges)}
-            for lidar, ranges in zip(lidars, sweep_all(lidars, for_ros=True), strict=True)
+            for lidar, ranges in zip(lidars, LidarBatch(lidars).sweep(for_ros=True), strict=True)
         ]
-
-
-def sweep_all(lidars: Sequence[Lidar], for_ros: bool = False) -> list[Floats]:
-    """Sweep lidars of one simulation. Those with the same beams and ranges are swept together."""
-    alike = defaultdict(list)
-    for lidar in lidars:
-        alike[lidar._likeness].append(lidar)
-    ranges: dict[Lidar, Floats] = {}
-    for group in alike.values():
-        ranges.update(zip(group, _sweep_alike(group, for_ros), strict=True))
-    return [ranges[lidar] for lidar in lidars]
-
-
-def _sweep_alike(lidars: Sequence[Lidar], for_ros: bool) -> Floats:
-    first, places = lidars[0], [lidar.mount for lidar in lidars]
-    fan, context = first._ros_fan if for_ros else first._plain_fan, first.mount._context
-    mounts = np.array([(place._body.index, place._frame, place._noise_key) for place in places], np.int64)
-    scene, ranges = context.stage.scene, np.empty((len(lidars), first.spec.beams))
-    if (shares := min(share_count(ranges.size, _LEAST_BEAMS_FOR_A_THREAD), len(lidars))) > 1:
-        place_bodies(scene)
-
-    def work(share: int) -> None:
-        room = {name: np.empty_like(getattr(scene, name)) for name in ("found", "spans", "marches") if share}
-        rows = slice(share * len(lidars) // shares, (share + 1) * len(lidars) // shares)
-        sweep(scene._replace(**room), fan, first._beams, mounts[rows], context.clock.steps, ranges[rows].reshape(-1))
-
-    share_out(work, shares)
-    return ranges
