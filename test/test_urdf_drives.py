@@ -269,6 +269,21 @@ base:
     assert (limited.max_acceleration, limited.max_turn_acceleration) == (0.5, 2)
 
 
+@pytest.mark.parametrize(
+    ("kind", "command", "odometry"),
+    [
+        ("omni_wheel_drive_controller/OmniWheelDriveController", "cmd_vel", "odom"),
+        ("tricycle_controller/TricycleController", "cmd_vel", "odom"),
+        ("tricycle_steering_controller/TricycleSteeringController", "reference", "odometry"),
+        ("mecanum_drive_controller/MecanumDriveController", "reference", "odometry"),
+    ],
+)
+def test_each_controller_has_its_own_topics(tmp_path, kind, command, odometry):
+    save(tmp_path, f"controller_manager: {{ros__parameters: {{base: {{type: {kind}}}}}}}", "controllers.yaml")
+    path = save(tmp_path, robot(BASE, FOUR, gazebo(plugin("gz_ros2_control-system", parameters="controllers.yaml"))))
+    assert read(path).robot.topics == {"cmd_vel": (f"base/{command}",), "odom": (f"base/{odometry}",)}
+
+
 def test_arrays_from_ros2_control_go_to_the_joints_by_their_interfaces(tmp_path):
     more = hung("turret", kind="continuous", xyz="0 0 0.1", axis="0 0 1")
     more += hung("lift", kind="prismatic", axis="0 0 1", more=limit(0, 1))

@@ -180,11 +180,12 @@ def test_colours_come_from_materials_wherever_they_are_defined_and_from_gazebo(t
         '<material name="sky"><color rgba="0 0.4 1 1"/></material>',
         f"""<link name="base_link">{visual(red)}{visual('<material name="sky"/>')}{visual(clear)}</link>""",
         painted("borrowed", '<material name="r"/>'),
+        painted("repainted", '<material name="sky"><color rgba="1 1 0 1"/></material>'),
         painted("classic", "") + gazebo("<material>Gazebo/Blue</material>", "classic"),
         painted("gz", "") + gazebo("<visual><material><diffuse>0 1 0 1</diffuse></material></visual>", "gz"),
     )
     colors = [shape.color for each in read(save(tmp_path, text)).robot.parts for shape in each.all_shapes]
-    assert colors == [(255, 0, 0), (0, 102, 255), (255, 0, 0), (0, 0, 255), (0, 255, 0)]
+    assert colors == [(255, 0, 0), (0, 102, 255), (255, 0, 0), (0, 102, 255), (0, 0, 255), (0, 255, 0)]
 
 
 def test_a_mesh_that_is_mirrored_by_its_scale_keeps_facing_outwards(tmp_path):

@@ -27,7 +27,8 @@ class Palette:
         if (material := visual.find("material")) is None:
             return self._of_links.get(link)
         name = material.get("name", "")
-        return self._stated(material) or self._named.get(name) or self._of_links.get(link) or _called(name)
+        stated = self._stated(material)  # For urdfdom, and so for rviz, a name keeps the colour that it had first.
+        return self._named.get(name) or stated or self._of_links.get(link) or _called(name)
 
     def _stated(self, material: Element) -> Rgba | None:
         if material.find("texture") is not None:

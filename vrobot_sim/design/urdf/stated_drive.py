@@ -20,6 +20,7 @@ _KINDS: Mapping[Kind, tuple[str, ...]] = {
     "differential": ("diffdrive", "skidsteer", "trackedvehicle"),
 }
 _STEERING_WORDS = ("steer", "hinge")
+_TAKE_CMD_VEL = ("omniwheeldrivecontroller", "tricyclecontroller")
 _LINEAR_LIMITS = "max_linear_acceleration max_acceleration"
 
 
@@ -99,7 +100,7 @@ def _controllers(source: Source, plugin: Element) -> Iterator[StatedDrive]:
                 if re.fullmatch(r"-?\d+,\d+", str(given)):
                     sentence = "These have a comma in a number, and are not used: {}. Write decimals with a point."
                     source.notes.add("warning", sentence, f"{setting} of the controller {name}")
-            yield _from_controller(name, kinds[0], own, plugin)
+            yield _from_controller(name, str(value), kinds[0], own, plugin)
 
 
 def _flattened(node: object, path: str = "") -> dict[str, object]:
@@ -109,7 +110,9 @@ def _flattened(node: object, path: str = "") -> dict[str, object]:
     return {name: leaf for key, step in steps.items() for name, leaf in _flattened(node[key], path + step).items()}
 
 
-def _from_controller(name: str, kind: Kind, settings: Mapping[str, object], plugin: Element) -> StatedDrive:
+def _from_controller(
+    name: str, type_name: str, kind: Kind, settings: Mapping[str, object], plugin: Element
+) -> StatedDrive:
     def number(*keys: str) -> float | None:
         return next(filter(None, (_positive(settings.get(key)) for key in keys)), None)
 
@@ -128,7 +131,8 @@ def _from_controller(name: str, kind: Kind, settings: Mapping[str, object], plug
     drive.radius, drive.separation = number(*radii, "rear_wheels_radius"), number("wheel_separation")
     drive.acceleration, drive.turn_acceleration = acceleration("linear.x"), acceleration("angular.z")
     drive.limits_speed = bool(number("linear.x.max_velocity", "angular.z.max_velocity"))
-    chained = "linear.x.has_velocity_limits" not in settings and kind != "differential"
+    takes_cmd_vel = kind == "differential" or any(word in plain(type_name) for word in _TAKE_CMD_VEL)
+    chained = "linear.x.has_velocity_limits" not in settings and not takes_cmd_vel
     inputs, output = (["reference"], "odometry") if chained else (["cmd_vel"], "odom")
     if str(settings.get("use_stamped_vel")).casefold() == "false":
         inputs.append(f"{inputs[0]}_unstamped")
