@@ -168,6 +168,16 @@ def car():
     return write(Path("car.json"), json.dumps({"vrobot": 1, "robot": {"parts": parts, "devices": devices}}))
 
 
+def test_gazebo_is_told_a_cars_tightest_circle_and_an_imus_world(convert):
+    convert(car(), "a.urdf")
+    root = parse("a.urdf").getroot()
+    drive = root.find("gazebo/plugin[@name='gz::sim::systems::AckermannSteering']")
+    length, width, limit = (float(drive.findtext(key)) for key in ("wheel_base", "kingpin_width", "steering_limit"))
+    inner_wheel = math.atan(length / (length / math.sin(limit) - width / 2))  # as the plugin steers
+    assert inner_wheel == pytest.approx(math.radians(35))
+    assert root.findtext("gazebo/sensor/imu/orientation_reference_frame/localization") == "ENU"
+
+
 def drive_of(robot):
     base = robot.wheelbase
     rows = zip(base.links, base.spin_from_twist.round(9).tolist(), strict=True)

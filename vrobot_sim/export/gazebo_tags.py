@@ -139,12 +139,16 @@ def _steering(robot: RobotSpec) -> _Tags:
     if len(pivots) != 2 or any(pivot.sign < 0 or pivot.straight for _, pivot in pivots):
         raise _NoPluginError("two steering joints about +Z, with the wheels straight at 0")
     links, (left, right) = [robot.links[index] for index, _ in pivots], (pivot for _, pivot in pivots)
+    width, length = left.y - right.y, left.x - robot.wheelbase.axle
+    lock = min(math.pi / 2, *(abs(end) for link in links if link.joint for end in link.joint.limits))
+    # Gazebo's tightest circle has the radius wheel_base / sin(steering_limit). Ours has the inner wheel at its lock.
+    radius = abs(length) / math.tan(lock) + width / 2 if lock else math.inf
     return {
         "left_steering_joint": links[0].joint_name,
         "right_steering_joint": links[1].joint_name,
-        "kingpin_width": left.y - right.y,
-        "wheel_base": left.x - robot.wheelbase.axle,
-        "steering_limit": min(math.pi / 2, *(abs(end) for link in links if link.joint for end in link.joint.limits)),
+        "kingpin_width": width,
+        "wheel_base": length,
+        "steering_limit": math.asin(abs(length) / radius) if radius > abs(length) else math.pi / 2,
     }
 
 
@@ -203,7 +207,8 @@ def _sensor(device: DeviceSpec, frame: str) -> tuple[str, str, _Tags] | None:
         case ImuSpec():
             noises = {"angular_velocity": device.gyro_noise, "linear_acceleration": device.acceleration_noise}
             imu = {key: dict.fromkeys("xyz", _noise(each, "@type")) for key, each in noises.items() if each}
-            return "imu", "imu", {"imu": imu}
+            # Without this, Gazebo measures the orientation from the one that the sensor started with.
+            return "imu", "imu", {"imu": {"orientation_reference_frame": {"localization": "ENU"}, **imu}}
     return None
 
 
