@@ -9,6 +9,8 @@ import tracemalloc
 from contextlib import closing
 
 import pytest
+from mcap.data_stream import RecordBuilder
+from mcap.records import Chunk
 from mcap.writer import CompressionType, IndexType
 from rosbags.typesys import Stores, get_typestore
 
@@ -100,6 +102,24 @@ def test_messages_come_in_order_of_time_and_then_of_writing(tmp_path, options):
     assert read(write_mcap(tmp_path / "bag.mcap", rows, chunk_size=500, **options)) == sorted(
         as_bytes(rows), key=lambda row: row[1]
     )
+
+
+def test_a_chunk_may_have_fields_that_are_not_known_yet(tmp_path, monkeypatch):
+    finish = RecordBuilder.finish_record
+
+    def finish_with_more(builder):
+        builder.write(b"more")
+        finish(builder)
+
+    def write_longer(chunk, builder, write=Chunk.write):
+        with monkeypatch.context() as patch:
+            patch.setattr(RecordBuilder, "finish_record", finish_with_more)
+            write(chunk, builder)
+
+    monkeypatch.setattr(Chunk, "write", write_longer)
+    path = write_mcap(tmp_path / "bag.mcap", SAID, chunk_size=500)
+    assert path.read_bytes().count(b"more") > 1
+    assert read(path) == as_bytes(SAID)
 
 
 def test_a_database_is_read_in_order_of_time_too(tmp_path):

@@ -125,7 +125,8 @@ class McapFile:
         start_ns, size, crc, name_length = _CHUNK.unpack(file.read(_CHUNK.size))
         compression = file.read(min(name_length, 100)).decode()
         (length,) = struct.unpack("<Q", file.read(8))
-        if file.tell() + length != after:
+        spare = after - file.tell() - length
+        if spare < 0 or (spare and not self.closed):  # A later MCAP may add fields at a record's end.
             raise ValueError(f"the chunk before byte {file.tell()} has two different lengths")
         if compression not in {"", "zstd", "lz4"}:
             raise BagError(f"{self._shown} is compressed with {compression!r}. Only zstd and lz4 can be read.")
