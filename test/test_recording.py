@@ -136,7 +136,10 @@ def test_topics_can_be_chosen(tmp_path, given, expected):
 
 
 def test_pictures_are_left_out_unless_asked_for(bag):
-    assert [topic for topic in contents(bag) if "camera" in topic] == ["/camera/camera_info"]
+    assert {topic for topic in contents(bag) if "camera" in topic} == {
+        "/camera/camera_info",
+        "/camera/depth/camera_info",
+    }
 
 
 @pytest.mark.parametrize(("limit", "files"), [("500 ms", 5), ("100kB", 3)])

@@ -64,6 +64,7 @@ TOPICS = {
     "/eye/image_raw": "sensor_msgs/msg/Image",
     "/eye/depth/image_raw": "sensor_msgs/msg/Image",
     "/eye/camera_info": "sensor_msgs/msg/CameraInfo",
+    "/eye/depth/camera_info": "sensor_msgs/msg/CameraInfo",
 }
 LATCHED = {
     "/tf_static": "tf2_msgs/msg/TFMessage",
@@ -157,7 +158,8 @@ def test_ranges_follow_rep_117_unless_a_no_echo_value_is_set(heard):
 
 def test_depth_projected_by_camera_info_and_tf_lies_on_the_walls_and_floor(heard):
     for stamp, image in heard["/eye/depth/image_raw"].items():
-        info = heard["/eye/camera_info"][stamp]
+        info = heard["/eye/depth/camera_info"][stamp]
+        assert info == heard["/eye/camera_info"][stamp]
         assert (image.encoding, image.step, image.header.frame_id) == ("32FC1", 320, "eye_optical")
         assert (info.width, info.height, info.header.frame_id) == (80, 60, "eye_optical")
         depth = np.frombuffer(image.data, np.float32)

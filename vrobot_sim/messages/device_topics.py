@@ -44,6 +44,10 @@ def sensor_topics(rig: Rig) -> dict[Device[Any], dict[str, list[str]]]:
             usual = output.name if is_bare else f"{stem}/{output.name}"
             found[device][output.name] = [*([] if usual in taken else [usual]), *further]
             taken.add(usual)
+        # rviz and image_transport look for a picture's camera_info beside it.
+        if f"{stem}/depth/image_raw" in found[device].get("depth/image_raw", ()):
+            beside = f"{stem}/depth/camera_info"
+            found[device].get("camera_info", []).extend({beside} - taken)
     return found
 
 

@@ -107,7 +107,10 @@ class _Edge:
 
 
 class TfBuffer:
-    """Unlike tf2, it takes a stamp of 0 as a time like any other, and notices by itself when time jumps back."""
+    """Unlike tf2, it takes a stamp of 0 as a time like any other, and notices by itself when time jumps back.
+
+    It also forgets where a frame has been when that gets another parent.
+    """
 
     def __init__(self, kept_seconds: float = 10.0) -> None:
         self._kept = kept_seconds * SECOND
