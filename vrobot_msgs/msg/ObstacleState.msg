@@ -2,7 +2,7 @@
 
 string name
 
-# Its shape: box or cylinder.
+# Its shape: box, cylinder or mesh.
 string type
 
 # Its extent along its own X, Y and Z, in metres.
