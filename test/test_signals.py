@@ -62,6 +62,7 @@ def test_a_chain_takes_no_time_in_whatever_order_it_was_made_and_a_loop_takes_on
         ({"output": "A.positon", "input": "B.position"}, "Did you mean 'position'"),
         ({"output": "A", "input": "B.position"}, "a dot"),
         ({"output": "A.position", "input": "recorder.=1+1"}, "cannot name a channel"),
+        ({"output": "A.position", "input": "recorder.arm.left"}, "'arm.left' cannot name a channel"),
         ({"output": "recorder.a", "input": "recorder.b"}, "has a type yet"),
     ],
 )

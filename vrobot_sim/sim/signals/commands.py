@@ -5,6 +5,7 @@ from typing import Any
 
 from vrobot_sim.errors import CommandError
 from vrobot_sim.sim.checks import look_up
+from vrobot_sim.sim.signals.catalogue import RECORDER
 from vrobot_sim.sim.signals.sources import Source
 from vrobot_sim.sim.signals.terminals import Kind
 from vrobot_sim.sim.simulation import Simulation
@@ -15,6 +16,12 @@ def _operate_recorder(simulation: Simulation, operation: str) -> None:
     operations = {"record": recorder.record, "play": recorder.play, "loop": lambda: recorder.play(True)}
     action: Any = look_up(operations | {"stop": recorder.stop}, operation, "operation")
     action()
+    network = simulation._network
+    if operation in ("play", "loop") and all(output.owner != RECORDER for output, _ in network.connections):
+        simulation._context.warnings.once(
+            "unheard",
+            "The recorder plays, but no channel is connected to anything. Connect `recorder.NAME` to an input.",
+        )
 
 
 def _add_source(simulation: Simulation, name: str, outputs: Mapping[str, Kind], inputs: Mapping[str, Kind]) -> None:

@@ -130,6 +130,9 @@ class Network:
 
     def _terminals(self, address: Address, find: _Find) -> Terminals:
         if (terminals := find(address.owner)) is None:
+            owner, _, start = address.owner.partition(".")
+            if owner.casefold() in (RECORDER, SWITCH_BOX):
+                check_channel_name(f"{start}.{address.name}")
             raise self.catalogue.unknown(address.owner)
         return terminals
 

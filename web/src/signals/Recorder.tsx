@@ -14,6 +14,16 @@ const AXES = [COLORS.x, COLORS.y, COLORS.z];
 
 const operate = (operation: string) => command("operate_recorder", { operation });
 
+async function record() {
+  const { connections = [], recorder } = signals.value ?? {};
+  const isFed = (name: string) => connections.some(({ input }) => input[0] === "recorder" && input[1] === name);
+  const list = (recorder?.channels ?? []).filter((it) => it.times.length && isFed(it.name)).map((it) => it.name);
+  const text = "These channels lose their samples. To keep those, save them as CSV first.";
+  const answers: Array<[string, string]> = [["Record again", "Replace the samples of these channels."]];
+  if (!list.length || (await ask({ title: "Replace the take?", text, list, decline: "Keep", answers, destroys: true })))
+    operate("record");
+}
+
 async function remove(name: string) {
   const text = "Its samples and its connections go with it.";
   const answers: Array<[string, string]> = [["Remove", "Remove the channel."]];
@@ -78,7 +88,7 @@ export function Recorder() {
           label="Record"
           tip="Record anew each channel that has something connected to it. The others play along."
           pressed={state === "recording"}
-          onClick={() => operate("record")}
+          onClick={record}
         />
         <Button
           label="Play"
