@@ -20,6 +20,7 @@ from websockets.sync.client import connect
 
 from cell_clients import Rtde, Wire, dashboard, robot
 from controlled import running
+from forked import Forked
 from isolation import ROOT, run
 from linked import linked
 from recordings import vrobot
@@ -60,6 +61,13 @@ for last in itertools.count():
 def test_a_kill_at_any_line_of_a_save_leaves_the_old_file_or_the_new_one_and_its_backup(tmp_path):
     outcomes = dict.fromkeys(run(sys.executable, "-c", KILLED_SAVES, cwd=tmp_path).splitlines())
     assert list(outcomes) == ["9 none old", "9 old old", "9 old new", "0 old new"]
+
+
+def test_a_run_whose_output_goes_to_a_full_disk_says_so_and_goes_on(tmp_path):
+    (errors := tmp_path / "errors").touch()
+    process = Forked(["run", "--no-ros", "--no-web", "--duration", "0.1"], "/dev/full", errors)
+    assert process.wait() == 0
+    assert errors.read_text() == "Warning: output is being lost: No space left on device. The run goes on.\n"
 
 
 def test_a_save_to_a_full_disk_says_so_keeps_the_file_and_can_be_repeated(tmp_path):

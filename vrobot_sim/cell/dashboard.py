@@ -1,5 +1,6 @@
 """The dashboard server of Universal Robots: one line in, one line out."""
 
+import gc
 import posixpath
 import re
 from collections.abc import Callable, Mapping
@@ -69,6 +70,8 @@ class Dashboard:
         except VrobotError as error:
             logger.warning("%s was not loaded. %s", name, error)
             return f"Error while loading program: {given}"
+        finally:
+            gc.collect(0)  # The YAML parser leaves a few large objects in cycles, and Python goes by their count.
         return f"Loading program: {shown_path(with_ending(given))}"
 
     def _load_installation(self, given: str) -> str:

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Option
 
+from vrobot_sim.cli.full_disk import outlast_a_full_disk
 from vrobot_sim.cli.run import DashboardPort, ModbusPort, RtdePort, option
 from vrobot_sim.errors import VrobotError
 from vrobot_sim.ros.runtime import activate
@@ -67,6 +68,7 @@ def cell(
 
     settings = RunSettings.parse(robot="ur5e", world="cell", speed=speed, rate=rate, duration=duration, record=record)
     period = read_period(feed_period)
+    outlast_a_full_disk()
     show_log()
     with ExitStack() as stack:
         page = stack.enter_context(open_page(web))

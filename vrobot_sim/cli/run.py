@@ -8,6 +8,7 @@ from typing import Annotated
 import typer
 from typer import Argument, Option
 
+from vrobot_sim.cli.full_disk import outlast_a_full_disk
 from vrobot_sim.cli.urdf_flags import PackagePaths, XacroArgs
 from vrobot_sim.links.settings import LinkSettings
 from vrobot_sim.ros.bridge.settings import DEFAULT_PORT, BridgeSettings
@@ -139,6 +140,7 @@ def run(
     link_settings = LinkSettings.parse(host, firmata, ezb, twin, udp)
     web = WebSettings.parse(host, "off" if no_web else web_port)
     bridge_servers = navigator = None
+    outlast_a_full_disk()
     show_log()
     with ExitStack() as stack:
         page = stack.enter_context(open_page(web))
