@@ -10,9 +10,10 @@ from pydantic import GetPydanticSchema, PlainValidator, ValidationInfo, model_va
 
 from vrobot_sim.design.device import AnyDevice, DeviceSpec
 from vrobot_sim.design.joints import FixedJoint
+from vrobot_sim.design.limits import MOST_DEVICES, MOST_PARTS, MOST_SHAPES, Tally, at_most, check_most
 from vrobot_sim.design.mirror import mirror_device, mirror_part
 from vrobot_sim.design.mistakes import FileError, UsedFileError
-from vrobot_sim.design.model import InvalidValueError, Model, quote, setting
+from vrobot_sim.design.model import InvalidValueError, KeyPath, Model, quote, setting
 from vrobot_sim.design.parts import Part
 from vrobot_sim.design.rewiring import Rewiring
 from vrobot_sim.design.rewriting import changed, rewrite
@@ -21,14 +22,16 @@ from vrobot_sim.design.units import Position, Rotation
 from vrobot_sim.design.values import Name
 
 MOST_NESTED = 20
-_MOST_NAMES = 10_000
+
+Parts = Annotated[tuple[Part, ...], at_most(MOST_PARTS, "parts and devices")]
+Devices = Annotated[tuple[AnyDevice, ...], at_most(MOST_DEVICES, "devices")]
 
 
 class Assembly(Model):
     """Parts and devices that hang from one frame. The names in it are its own, and cannot reach outside."""
 
-    parts: tuple[Part, ...] = setting("What it is made of. A part with no parent hangs from the assembly's frame.", [])
-    devices: tuple[AnyDevice, ...] = setting("Its sensors and indicators.", [])
+    parts: Parts = setting("What it is made of. A part with no parent hangs from the assembly's frame.", [])
+    devices: Devices = setting("Its sensors and indicators.", [])
     assemblies: tuple["AssemblyUse", ...] = setting("The assemblies that it uses in turn.", [])
 
     @cached_property
@@ -36,7 +39,10 @@ class Assembly(Model):
         return expand(self.parts, self.devices, self.assemblies)
 
     @model_validator(mode="after")
-    def _check(self) -> "Assembly":
+    def _check(self, info: ValidationInfo) -> "Assembly":
+        _check_size(Tree.of(self.parts, self.devices), self.assemblies)
+        if self.assemblies:
+            Tally.of(info).add_copies(sum(use.assembly.tree.size for use in self.assemblies))
         self.tree.check()
         return self
 
@@ -120,15 +126,23 @@ def _within(use: Origin, origins: Sequence[Origin]) -> Iterator[Origin]:
 
 def expand(parts: Sequence[Part], devices: Sequence[DeviceSpec], uses: Sequence[AssemblyUse]) -> Tree:
     """Spell out what a robot or an assembly lists."""
-    tree = Tree.of(parts, devices)
-    count = len(tree.names)
-    for index, use in enumerate(uses):  # Counting comes first, since spelling out so many takes seconds.
-        if (count := count + 1 + len(use.assembly.tree.names)) > _MOST_NAMES:
-            cause = f"this makes more than {_MOST_NAMES:,} parts and devices. Use fewer."
-            raise InvalidValueError(cause, "assemblies", index)
+    trees = [Tree.of(parts, devices)]
+    _check_size(trees[0], uses)
     for index, use in enumerate(uses):
         try:
-            tree += use.placed(Origin(("assemblies", index)))
+            trees.append(use.placed(Origin(("assemblies", index))))
         except InvalidValueError as error:
             raise InvalidValueError(str(error), "assemblies", index, *error.path) from None
-    return tree
+    return Tree.joined(trees)
+
+
+def _check_size(own: Tree, uses: Sequence[AssemblyUse]) -> None:
+    """Counting comes first, since spelling out so many takes seconds."""
+    parts = devices = shapes = 0
+    for index, tree in enumerate([own, *(use.assembly.tree for use in uses)]):
+        parts, devices = parts + len(tree.parts) + (index > 0), devices + len(tree.devices)
+        shapes += tree.shape_count
+        path: KeyPath = ("assemblies", index - 1) if index else ("parts",)
+        check_most(parts + devices, MOST_PARTS, "parts and devices", *path)
+        check_most(devices, MOST_DEVICES, "devices", *path)
+        check_most(shapes, MOST_SHAPES, "shapes", *path)

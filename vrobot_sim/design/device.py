@@ -6,7 +6,6 @@ from typing import TYPE_CHECKING, Annotated, ClassVar, Literal
 
 from pydantic import PlainValidator, ValidationInfo, model_validator
 
-from vrobot_sim.design.joints import MovingJoint
 from vrobot_sim.design.model import InvalidValueError, Model, choose_by_type, setting
 from vrobot_sim.design.names import ExactName, Topics
 from vrobot_sim.design.units import LENGTH, Position, Rate, Rotation
@@ -111,9 +110,13 @@ class JointSensorSpec(DeviceSpec):
         super().check_against(robot)
         if problem := robot.tree.several_freedoms(self.part or ""):
             raise InvalidValueError(problem, "part")
-        joints = {part.name: part.joint for part in robot.tree.parts if isinstance(part.joint, MovingJoint)}
-        fitting = [name for name, joint in joints.items() if math.isfinite(joint.limits[0]) or not self.needs_limits]
-        if self.part not in fitting:
+        joints = robot.tree.moving_joints
+
+        def fits(name: str | None) -> bool:
+            return name in joints and (math.isfinite(joints[name].limits[0]) or not self.needs_limits)
+
+        if not fits(self.part):
+            fitting = filter(fits, joints)
             kinds = "revolute or prismatic" if self.needs_limits else "revolute, continuous or prismatic"
             problem = "it has no part" if self.part is None else f"{self.part!r} has none"
             raise InvalidValueError(

@@ -25,6 +25,7 @@ _EXPECTED = {
     "model": "keys and values, as in {key: value}",
     "dict": "keys and values, as in {key: value}",
 }
+_MOST_EXPLAINED = 20_000
 _COMMA_IN_NUMBER = re.compile(r"(?<![\w.])\d[\d.]*,\d+")
 _DIGITS_FIRST = re.compile(r"\d")
 
@@ -52,6 +53,8 @@ class Document:
 
     def explain(self, error: ValidationError, within: KeyPath = ()) -> list[Mistake]:
         """Return the mistakes in the order of the file, each once. `within` leads to what was validated."""
+        if (count := error.error_count()) > _MOST_EXPLAINED:
+            return [self.mistake(f"it has {count:,} mistakes, too many to list. Try a small part of it first.", within)]
         lines: dict[Mistake, int] = {}
         for cause, path in self._causes(error.errors()):
             here = self.mistake(str(cause), within + path)

@@ -14,6 +14,7 @@ from vrobot_sim.design.assemblies import MOST_NESTED, Assembly
 from vrobot_sim.design.confinement import about_to_read
 from vrobot_sim.design.device import DeviceSpecs
 from vrobot_sim.design.explain import Document, find_key
+from vrobot_sim.design.limits import Tally
 from vrobot_sim.design.maps import as_world, refuse_image
 from vrobot_sim.design.mesh_files import refuse_mesh
 from vrobot_sim.design.mistakes import FileError, Mistake
@@ -143,11 +144,12 @@ class Validator:
     def __init__(self, device_specs: DeviceSpecs) -> None:
         self._device_specs = device_specs
         self._read: dict[Path, tuple[Document, Assembly] | FileError] = {}
+        self._tally = Tally()
 
     def validate(self, document: Document, path: Path | None, users: tuple[Path, ...] = ()) -> DesignFile:
         check_version(document)
         read_assembly = partial(self._assembly, document, (*users, path) if path else users)
-        context = {"devices": self._device_specs, "read_assembly": read_assembly, "file": path}
+        context = {"devices": self._device_specs, "read_assembly": read_assembly, "file": path, "tally": self._tally}
         try:
             return DesignFile.model_validate(document.content, context=context)
         except ValidationError as error:

@@ -71,9 +71,10 @@ def build_links(parts: Sequence[Part], devices: Sequence[DeviceSpec]) -> tuple[L
     links = _part_links(parts, frames)
     index_of: dict[str | None, int] = {link.design_name: index for index, link in enumerate(links)}
     index_of[None] = _base_index(links)
+    taken = {link.name for link in links}
     for device in devices:
         parent = index_of[device.part]
-        borrows = any(link.name == device.frame for link in links)
+        borrows = device.frame in taken
         if borrows and device.part and device.position == device.rotation == _ZERO:
             continue
         name, position = frames[device.name], _from(links[parent], device.part, device.position)
@@ -83,6 +84,7 @@ def build_links(parts: Sequence[Part], devices: Sequence[DeviceSpec]) -> tuple[L
         if device.frame and not borrows:
             own[-1] = replace(own[-1], name=device.frame)
         links += own
+        taken.update(link.name for link in own)
     return _with_distinct_joints(links)
 
 

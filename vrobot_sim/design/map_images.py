@@ -20,7 +20,7 @@ _GAP = rb"(?:\s|#[^\r\n]*[\r\n])+"
 _NETPBM = re.compile(rb"(?:\xef\xbb\xbf)?P([2356])" + (_GAP + rb"(\d{1,12})") * 3 + rb"(?:#[^\r\n]*)?\s")
 _LUMA = np.array([299, 587, 114], np.uint32)  # Rec. 601, in thousandths
 _PNG_DEPTH_AT = 24
-_ROWS_AT_ONCE = 256
+_ROWS_AT_ONCE, _PIXELS_AT_ONCE = 256, 2**20
 _CUT_SHORT = "is cut short or damaged. Copy or save it again"
 
 
@@ -104,10 +104,16 @@ def _read_with_pillow(file: BinaryIO, start: bytes) -> Shades:
             if image.info.get("transparency", 256) <= white:
                 image.info["transparency"] *= 255 // white
         mode = ("L" if image.mode in {"1", "L", "LA"} else "RGB") + ("A" if image.has_transparency_data else "")
-        pixels = np.atleast_3d(np.asarray(image.convert(mode)))
-    if mode.endswith("A"):
-        return Shades(_grey(pixels[..., :-1], 255), pixels[..., -1] < 255)
-    return Shades(_grey(pixels, 255))
+        grey = np.empty(image.size[::-1], np.uint8)
+        see_through = np.empty(grey.shape, np.bool_) if mode.endswith("A") else None
+        rows = max(_PIXELS_AT_ONCE // image.width, 1)
+        for first in range(0, image.height, rows):
+            strip = image.crop((0, first, image.width, min(first + rows, image.height)))
+            pixels = np.atleast_3d(np.asarray(strip.convert(mode)))
+            if see_through is not None:
+                pixels, see_through[first : first + rows] = pixels[..., :-1], pixels[..., -1] < 255
+            grey[first : first + rows] = _grey(pixels, 255)
+    return Shades(grey, see_through)
 
 
 def _grey(levels: NDArray[np.integer], white: int) -> NDArray[np.uint8]:

@@ -12,7 +12,7 @@ from vrobot_sim.design.model import InvalidValueError
 Up = Literal["x", "y", "z"]
 
 MOST_TRIANGLES = 5_000_000
-_LARGEST = 1e15
+_LARGEST, _LARGEST_UNIT = 1e15, 1e9
 _GRAIN = 1e-8  # of its size. CAD programs write one point as 0 here and as 1e-17 there.
 _SCRAMBLERS = np.array([0x9E3779B97F4A7C15, 0xC2B2AE3D27D4EB4F, 0xD6E8FEB86659FD93], np.uint64)
 
@@ -56,6 +56,8 @@ def mesh_data(
 ) -> MeshData:
     """Check triangles as a file has them, and set those without area aside."""
     check_count(len(corners))
+    if (unit or 0) > _LARGEST_UNIT:
+        raise InvalidValueError(f"its unit is {unit:g} metres, and the most is {_LARGEST_UNIT:g}. Export it again.")
     if not len(corners):
         raise InvalidValueError("it holds no triangles. Export surfaces or solids, not only points or lines.")
     if not (sound := (np.abs(corners) < _LARGEST).all(axis=(1, 2))).all():
@@ -67,16 +69,18 @@ def mesh_data(
     if not (kept := normals.any(axis=1)).any():
         raise InvalidValueError("none of its triangles has any area. Export it again, with more decimals.")
     colors = None if colors is None else colors[kept]
-    return MeshData(corners[kept], colors, corners[~kept], _is_closed(corners, normals), unit, up, name, path, portable)
+    closed = _is_closed(corners, normals)
+    return MeshData(corners[kept], colors, corners[~kept], closed, unit, up, name, path, portable)
 
 
 def weld(corners: NDArray[np.float64]) -> tuple[NDArray[np.float64], NDArray[np.intp]]:
     """Return the distinct points in the order of their first use, and each triangle's three indexes into them."""
     points = np.ascontiguousarray(corners.reshape(-1, 3) + 0.0)  # The sum turns -0 into 0.
     # Sorting one hash for each point is many times faster than sorting the points.
-    bits = points.view(np.uint64)
-    mixed = (bits ^ (bits >> np.uint64(32))) * _SCRAMBLERS
-    hashes = ((mixed ^ (mixed >> np.uint64(29))) * _SCRAMBLERS).sum(axis=1)
+    hashes = np.zeros(len(points), np.uint64)
+    for bits, scrambler in zip(points.view(np.uint64).T, _SCRAMBLERS, strict=True):
+        mixed = (bits ^ (bits >> np.uint64(32))) * scrambler
+        hashes += (mixed ^ (mixed >> np.uint64(29))) * scrambler
     _, first, group = np.unique(hashes, return_index=True, return_inverse=True)
     twin = first[group]
     own = np.arange(len(points))

@@ -44,6 +44,8 @@ def read_mesh(path: Path) -> MeshData:
         cause = f"there is no such file. {suggest(path.name, beside) if beside else ''}".rstrip()
     except InvalidValueError as error:
         cause = str(error)
+    except MemoryError:
+        cause = "there is not enough memory to read it. Simplify it, or export it coarser."
     except (OSError, ValueError) as error:
         cause = f"the file cannot be read: {(getattr(error, 'strerror', None) or str(error)).lower()}."
     raise FileError(Mistake(cause, str(path)))
@@ -118,7 +120,7 @@ def _read(path: Path) -> tuple[MeshData, Sequence[Path]]:
     try:
         with np.errstate(all="ignore"), _trimesh_silenced():
             found = reader.read(path, content)
-    except (FileError, InvalidValueError):
+    except (FileError, InvalidValueError, MemoryError):
         raise
     except Exception as error:  # The libraries meet a damaged file with any kind of exception.
         raise InvalidValueError(f"it is damaged or cut short ({type(error).__name__}: {error}).") from error

@@ -46,7 +46,7 @@ def file_content(triangles: Triangles) -> bytes:
     """Return a file in metres, of the format that `ending` names."""
     corners = triangles.corners
     normals = np.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0])
-    normals /= np.linalg.norm(normals, axis=1, keepdims=True).clip(min=1e-300)
+    normals /= np.linalg.norm(normals, axis=1, keepdims=True).clip(min=1e-150)  # Below that, squares are lost.
     if triangles.colors is not None:
         return "\n".join(_collada(corners, normals, triangles.colors)).encode()
     records = np.zeros(len(corners), _STL_RECORD)

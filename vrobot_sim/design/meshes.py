@@ -8,9 +8,10 @@ from weakref import WeakValueDictionary
 
 import numpy as np
 from numpy.typing import NDArray
-from pydantic import BeforeValidator, GetPydanticSchema, PlainValidator, ValidationInfo, WithJsonSchema
+from pydantic import BeforeValidator, GetPydanticSchema, PlainValidator, ValidationInfo, WithJsonSchema, model_validator
 from transforms3d.euler import euler2mat
 
+from vrobot_sim.design.limits import Tally
 from vrobot_sim.design.mesh_data import MeshData, Up
 from vrobot_sim.design.mesh_files import read_mesh
 from vrobot_sim.design.mesh_paths import ADDRESS
@@ -44,6 +45,7 @@ def _parse_file(given: object, info: ValidationInfo) -> MeshData:
         name = unquote(name[len("file://") :])
     if ADDRESS.match(name):
         raise InvalidValueError(f"{quote(name)} is an address. A design names a mesh by its path on this computer.")
+    Tally.of(info).check_triangles()
     try:
         return read_mesh(path_from(context.get("file"), name))
     except FileError as error:
@@ -94,12 +96,20 @@ class MeshSettings(Model):
         "origin",
     )
 
+    @model_validator(mode="after")
+    def _count(self, info: ValidationInfo) -> "MeshSettings":
+        Tally.of(info).add_mesh(self._key, len(self.file.corners))
+        return self
+
+    @property
+    def _key(self) -> tuple[object, ...]:
+        place = self.anchor, self._placement, None if self.anchor == "origin" else self._later_rotation
+        return self.file, self.scale, self.unit, self.up, place, self._has_own_colors
+
     @cached_property
     def triangles(self) -> Triangles:
         """In metres. They have no colours of their own if a `color` is given."""
-        place = self.anchor, self._placement, None if self.anchor == "origin" else self._later_rotation
-        key = self.file, self.scale, self.unit, self.up, place, self._has_own_colors
-        if (triangles := _in_use.get(key)) is None:
+        if (triangles := _in_use.get(key := self._key)) is None:
             triangles = _in_use[key] = self._make_triangles()
         return triangles
 

@@ -73,6 +73,7 @@ class RosNames:
 
     def __init__(self, reserved: Iterable[str] = ()) -> None:
         self._taken = set(reserved)
+        self._numbers: dict[str, int] = {}
 
     def claim_all(self, design_names: Iterable[str]) -> dict[str, str]:
         """Number the names that clash last, so that a second `arm` does not take the name of `Arm 2`."""
@@ -86,9 +87,10 @@ class RosNames:
 
     def claim(self, design_name: str) -> str:
         wanted = name = ros_name(design_name)
-        number = 1
+        number = self._numbers.get(wanted, 1)
         while name in self._taken:
             number += 1
             name = f"{wanted}_{number}"
         self._taken.add(name)
+        self._numbers[wanted] = number
         return name

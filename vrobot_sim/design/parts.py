@@ -7,6 +7,7 @@ from pydantic import BeforeValidator, TypeAdapter, model_validator
 from vrobot_sim.design.compound import BallJoint, CompoundJoint, PistonJoint
 from vrobot_sim.design.drives import DriveSpec
 from vrobot_sim.design.joints import ContinuousJoint, FixedJoint, MovingJoint, PrismaticJoint, RevoluteJoint
+from vrobot_sim.design.limits import MOST_SHAPES, at_most
 from vrobot_sim.design.model import ByType, InvalidValueError, Model, fold, setting
 from vrobot_sim.design.names import ExactName
 from vrobot_sim.design.shapes import Box, Mesh, Shape
@@ -59,7 +60,9 @@ class Part(Model):
     )
     joint: JointSpec = setting("How it hangs from its parent.", {"type": "fixed"})
     shape: Shape | None = setting("What it looks like. Without one it is only a joint.", None)
-    shapes: tuple[Shape, ...] = setting("Further shapes, for a part that one cannot draw.", [])
+    shapes: Annotated[tuple[Shape, ...], at_most(MOST_SHAPES, "shapes")] = setting(
+        "Further shapes, for a part that one cannot draw.", []
+    )
     drive: DriveSpec | None = setting("What moves its joint.", None)
     wheel: Annotated[Wheel | None, BeforeValidator(_wheel_or_flag, json_schema_input_type=bool | Wheel | None)] = (
         setting("Make it a drive wheel: true, or the wheel's settings.", None)

@@ -2,8 +2,8 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from functools import cache
-from types import UnionType
-from typing import Annotated, Any, TypeVar, Union, cast, get_args, get_origin
+from types import NoneType, UnionType
+from typing import Annotated, Any, Literal, TypeVar, Union, cast, get_args, get_origin
 
 from vrobot_sim.design.model import Model
 
@@ -24,12 +24,28 @@ def changed(model: _Model, **values: object) -> _Model:
 
 def rewrite(model: _Model, rules: Rules) -> _Model:
     """Apply the rules to a model's settings, and to those in its lists, mappings and groups of settings."""
-    return changed(model, **{key: _rewrite(getattr(model, key), kind, rules) for key, kind in _kinds(type(model))})
+    kinds = _kinds(type(model), *(wanted for wanted, _ in rules))
+    return (
+        changed(model, **{key: _rewrite(getattr(model, key), kind, rules) for key, kind in kinds}) if kinds else model
+    )
 
 
 @cache
-def _kinds(model_class: type[Model]) -> list[tuple[str, object]]:
-    return [(key, field.rebuild_annotation()) for key, field in model_class.model_fields.items()]
+def _kinds(model_class: type[Model], *wanted: object) -> list[tuple[str, object]]:
+    """Return the settings in which a value of a wanted type may be."""
+    kinds = ((key, field.rebuild_annotation()) for key, field in model_class.model_fields.items())
+    return [(key, kind) for key, kind in kinds if _may_hold(kind, wanted)]
+
+
+def _may_hold(kind: object, wanted: Sequence[object]) -> bool:
+    if any(_is(kind, each) for each in wanted):
+        return True
+    origin, inner = get_origin(kind), get_args(kind)
+    if origin is None or not inner:
+        return kind not in (bool, int, float, str, NoneType, ...)
+    return origin is not Literal and any(
+        _may_hold(each, wanted) for each in inner[: 1 if origin is Annotated else None]
+    )
 
 
 def _rewrite(value: object, kind: object, rules: Rules) -> object:

@@ -5,18 +5,17 @@ from typing import Annotated
 
 from pydantic import PrivateAttr, model_validator
 
-from vrobot_sim.design.assemblies import AssemblyUse, expand
+from vrobot_sim.design.assemblies import AssemblyUse, Devices, Parts, expand
 from vrobot_sim.design.connections import ConnectionSpec
 from vrobot_sim.design.controller import Controller
-from vrobot_sim.design.device import AnyDevice
 from vrobot_sim.design.drives import ContinuousServoSpec
 from vrobot_sim.design.exact_names import check_exact_names
 from vrobot_sim.design.footprint import Polygon
+from vrobot_sim.design.limits import MOST_WHEELS, check_most
 from vrobot_sim.design.links import Link, build_links
 from vrobot_sim.design.model import InvalidValueError, Model, setting
 from vrobot_sim.design.names import Topics
 from vrobot_sim.design.odometry import OdometrySpec
-from vrobot_sim.design.parts import Part
 from vrobot_sim.design.tree import Tree
 from vrobot_sim.design.units import ACCELERATION, TURN_ACCELERATION, Distance, Quantity, Size
 from vrobot_sim.design.urdf.notes import Imported
@@ -43,8 +42,8 @@ class _Settings(Model):
     )
     odometry: OdometrySpec = setting("How well it knows its own motion.", {})
     servo_range: tuple[_ServoPosition, _ServoPosition] = setting("The lowest and highest servo position.", [1, 180])
-    parts: tuple[Part, ...] = setting("What it is made of.", [])
-    devices: tuple[AnyDevice, ...] = setting("Its sensors and indicators.", [])
+    parts: Parts = setting("What it is made of.", [])
+    devices: Devices = setting("Its sensors and indicators.", [])
     assemblies: tuple[AssemblyUse, ...] = setting("Groups of parts and devices that are written once.", [])
     topics: Topics = setting("Further names for cmd_vel and odom, as in {odom: wheel/odometry}.", {})
     controller: Controller = setting("A program that drives it, or just that program's path.", None)
@@ -95,6 +94,7 @@ class RobotSpec(UrdfUse, _Settings):
                     raise InvalidValueError(str(error), "devices", index, *error.path) from None
 
     def _check_wheels(self) -> None:
+        check_most(sum(part.wheel is not None for part in self.tree.parts), MOST_WHEELS, "wheels", "parts")
         try:
             wheels = [str(self.links[index].design_name) for index in self.wheelbase.links]
         except WheelError as error:

@@ -9,6 +9,7 @@ from typing import NamedTuple
 from vrobot_sim.design.compound import CompoundJoint, DrivenFreedom
 from vrobot_sim.design.device import DeviceSpec
 from vrobot_sim.design.joints import FixedJoint, MovingJoint, PlacedJoint
+from vrobot_sim.design.limits import MOST_MIMICS_IN_A_ROW, check_most
 from vrobot_sim.design.links import parents_first
 from vrobot_sim.design.model import InvalidValueError, KeyPath
 from vrobot_sim.design.parts import Part
@@ -72,13 +73,27 @@ class Tree:
             tuple(Origin(("devices", index)) for index in range(len(devices))),
         )
 
-    def __add__(self, other: "Tree") -> "Tree":
-        return Tree(
-            self.parts + other.parts,
-            self.devices + other.devices,
-            self.part_origins + other.part_origins,
-            self.device_origins + other.device_origins,
+    @classmethod
+    def joined(cls, trees: Sequence["Tree"]) -> "Tree":
+        return cls(
+            tuple(part for tree in trees for part in tree.parts),
+            tuple(device for tree in trees for device in tree.devices),
+            tuple(origin for tree in trees for origin in tree.part_origins),
+            tuple(origin for tree in trees for origin in tree.device_origins),
         )
+
+    @cached_property
+    def shape_count(self) -> int:
+        return sum(len(part.all_shapes) for part in self.parts)
+
+    @property
+    def size(self) -> int:
+        """Its parts, shapes and devices."""
+        return len(self.parts) + self.shape_count + len(self.devices)
+
+    @cached_property
+    def moving_joints(self) -> dict[str, MovingJoint]:
+        return {part.name: part.joint for part in self.parts if isinstance(part.joint, MovingJoint)}
 
     @property
     def names(self) -> list[str]:
@@ -148,12 +163,12 @@ class Tree:
                 )
         reached = {part.name for part in parents_first(self.parts)}
         if stranded := [name for name in parts if name not in reached]:
-            chain = [stranded[0]]
-            while chain[-1] not in chain[:-1]:
-                chain.append(str(parts[chain[-1]].parent))
-            cycle = chain[chain.index(chain[-1]) : -1]
+            places, name = dict[str, int](), stranded[0]
+            while name not in places:
+                places[name], name = len(places), str(parts[name].parent)
+            cycle, start = list(places)[places[name] :], places[name]
             # The first in the tree is the one whose parent was written in the outermost file.
-            index, first = next((index, name) for index, name in enumerate(parts) if name in cycle)
+            index, first = next((index, name) for index, name in enumerate(parts) if places.get(name, -1) >= start)
             cycle = cycle[cycle.index(first) :] + cycle[: cycle.index(first) + 1]
             raise InvalidValueError(
                 f"the parts hang from each other in a cycle: {' -> '.join(cycle)}. "
@@ -162,7 +177,7 @@ class Tree:
             )
 
     def _check_mimics(self) -> None:
-        joints = {part.name: part.joint for part in self.parts if isinstance(part.joint, MovingJoint)}
+        joints = self.moving_joints
         leaders = {name: joint.mimic.part for name, joint in joints.items() if joint.mimic}
         for index, part in enumerate(self.parts):
             path, chain = ("parts", index, "joint", "mimic", "part"), [part.name]
@@ -174,6 +189,7 @@ class Tree:
                 chain.append(leaders[chain[-1]])
                 if chain[-1] in chain[:-1]:
                     raise InvalidValueError(f"the joints mimic each other in a cycle: {' -> '.join(chain)}.", *path)
+                check_most(len(chain) - 1, MOST_MIMICS_IN_A_ROW, "joints that mimic each other in a row", *path)
 
 
 def bare_part(name: str, parent: str | None, joint: PlacedJoint) -> Part:

@@ -16,7 +16,7 @@ from vrobot_sim.design.model import InvalidValueError, quote
 from vrobot_sim.errors import suggest
 
 _NUMBER_AND_UNIT = re.compile(r"([+-]?(?:\d+(?:_\d+)*(?:\.\d*)?|\.\d+)(?:e[+-]?\d+)?)\s*((?:[^\W\d_]|[°%])\D*\d?)?")
-_LARGEST = 1e9
+_LARGEST, _AS_GOOD_AS_ZERO = 1e9, 1e-100
 _FULL_WIDTH = re.compile("[\uff01-\uff5e]+")
 _LOOK_ALIKES = str.maketrans("\N{MINUS SIGN}\N{EN DASH}\N{MASCULINE ORDINAL INDICATOR}", "--°")
 
@@ -84,7 +84,7 @@ def split_number(given: object) -> tuple[float, str]:
         raise InvalidValueError(f"expected a finite number, not {quote(given)}.")
     if not abs(number) <= _LARGEST:
         raise InvalidValueError(f"expected a finite number of at most {_LARGEST:g}, not {quote(given)}.")
-    return number, unit
+    return number * (abs(number) >= _AS_GOOD_AS_ZERO), unit  # Its square, or one over it, must be a number too.
 
 
 def tidy(text: str) -> str:

@@ -11,6 +11,7 @@ from typing import Annotated
 from PIL import ImageColor
 from pydantic import PlainValidator, WithJsonSchema
 
+from vrobot_sim.design.limits import LONGEST_NAME
 from vrobot_sim.design.model import InvalidValueError, quote
 from vrobot_sim.design.units import Quantity, tidy
 from vrobot_sim.errors import suggest
@@ -45,6 +46,8 @@ def parse_port(given: object, families: Sequence[str] = ("D", "V", "ADC")) -> st
 def parse_name(given: object) -> str:
     if isinstance(given, bool) or not isinstance(given, str | int):
         raise InvalidValueError(f"expected a name, not {quote(given)}.")
+    if len(str(given)) > LONGEST_NAME:
+        raise InvalidValueError(f"the name {quote(given)} is too long. The most is {LONGEST_NAME:,} characters.")
     name = unicodedata.normalize("NFC", str(given)).strip()
     if not name:
         raise InvalidValueError("a name cannot be empty.")

@@ -1,9 +1,12 @@
 """A world: a floor, what stands on it, and where the robot starts."""
 
+from typing import Annotated
+
 from pydantic import ValidationInfo, field_validator, model_validator
 
 from vrobot_sim.design.connections import ConnectionSpec
 from vrobot_sim.design.lighting import Lighting
+from vrobot_sim.design.limits import MOST_ACTORS, MOST_OBSTACLES, MOST_PIECES, MOST_ROBOTS, at_most
 from vrobot_sim.design.maps import MapFile
 from vrobot_sim.design.model import InvalidValueError, Model, setting
 from vrobot_sim.design.movers import ActorSpec, PieceSpec
@@ -51,10 +54,18 @@ class WorldSpec(Model):
     map: MapFile | None = setting("A Nav2 map's YAML file, from this file. Its occupied cells are walls.", None)
     floor: Floor = setting("The floor and its walls.", {})
     start: Start = setting("Where the robot starts.", {})
-    obstacles: tuple[Obstacle, ...] = setting("What stands on the floor.", [])
-    pieces: tuple[PieceSpec, ...] = setting("Small loose things, which robots push and carry.", [])
-    actors: tuple[ActorSpec, ...] = setting("People and carts that follow waypoints.", [])
-    robots: tuple[RobotEntry, ...] = setting("The robots, if there are several.", [])
+    obstacles: Annotated[tuple[Obstacle, ...], at_most(MOST_OBSTACLES, "obstacles")] = setting(
+        "What stands on the floor.", []
+    )
+    pieces: Annotated[tuple[PieceSpec, ...], at_most(MOST_PIECES, "pieces")] = setting(
+        "Small loose things, which robots push and carry.", []
+    )
+    actors: Annotated[tuple[ActorSpec, ...], at_most(MOST_ACTORS, "actors")] = setting(
+        "People and carts that follow waypoints.", []
+    )
+    robots: Annotated[tuple[RobotEntry, ...], at_most(MOST_ROBOTS, "robots")] = setting(
+        "The robots, if there are several.", []
+    )
     lighting: Lighting = setting("The background and the lights.", {})
     connections: tuple[ConnectionSpec, ...] = setting("Connections between the signals of any robots.", [])
 

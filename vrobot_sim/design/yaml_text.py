@@ -25,9 +25,12 @@ _QUOTED = re.compile(
 _SURROGATE_PAIR = re.compile(r"(?<!\\)\\ud[89ab][0-9a-f]{2}\\ud[c-f][0-9a-f]{2}", re.IGNORECASE)
 _CODE_FENCE = re.compile(r"^```\w* *$", re.MULTILINE)
 _JSON_START = re.compile(r"\s*(?:\{|/[/*])")
-_JSON_STRING_OR_COMMENT = re.compile(r""""(?:[^"\\\n]|\\.)*"|'[^'\n]*'|(?<!\S)(//.*|/\*[\s\S]*?\*/)""")
+_JSON_STRING_OR_COMMENT = re.compile(
+    r""""[^"\\\n]*(?:\\.[^"\\\n]*)*"?|'[^'\n]*'|(?<!\S)(?:(//.*|/\*[\s\S]*?\*/)|/\*[\s\S]*)"""
+)
 _INDENT = re.compile(r"^[ \t]*(?:-[ \t]+)*", re.MULTILINE)
 _TAB_WIDTHS = (2, 4, 8)
+_MOST_LINES = 2_000_000
 
 # What the parser says, and what to tell a person.
 _SYNTAX_HINTS = {
@@ -52,12 +55,20 @@ _FAULT_IS_AT_THE_OPENING = ("simple key", "flow sequence", "flow mapping", "quot
 
 def parse_yaml(text: str, label: str) -> object:
     """Return the document as `YamlMapping`, `YamlList`, text and None. `label` names the file in errors."""
+    if text.count("\n") > _MOST_LINES:
+        raise FileError(Mistake(f"the file has more than {_MOST_LINES:,} lines. Use fewer.", label))
     text = _CODE_FENCE.sub("", _plain_typography(text))
     if _JSON_START.match(text):
         text = _JSON_STRING_OR_COMMENT.sub(lambda found: "\n" * found[1].count("\n") if found[1] else found[0], text)
     # JSON writes an emoji as two escapes, which YAML would read as two characters.
     text = _SURROGATE_PAIR.sub(lambda pair: json.loads(f'"{pair[0].lower()}"'), text)
     return _parse_with_tabs(text, label) if "\t" in text else _parse(text, label)
+
+
+def check_growth(text: str, label: str) -> None:
+    """Hold YAML that another library is to read to our limits. All other mistakes are for that one to find."""
+    with suppress(YAMLError, ValueError):
+        TreeBuilder(YAML(typ="base").parse(text), label).measure()
 
 
 def _plain_typography(text: str) -> str:
@@ -78,7 +89,7 @@ def _straighten(quoted: re.Match[str]) -> str:
 def _parse_with_tabs(text: str, label: str) -> object:
     """YAML forbids tabs because their width is unknown, so find the width at which the file makes sense."""
     # An editor that indents with tabs never leaves as many spaces in a row as a tab is wide.
-    longest = max(len(spaces) for indent in _INDENT.findall(text) for spaces in re.split("[\t-]", indent))
+    longest = max(len(spaces) for indent in set(_INDENT.findall(text)) for spaces in re.split("[\t-]", indent))
     errors = []
     for likely in (True, False):
         outcomes = [_try_tab_width(text, width, label) for width in _TAB_WIDTHS if (width > longest) == likely]

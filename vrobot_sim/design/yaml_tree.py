@@ -13,7 +13,9 @@ from vrobot_sim.design.model import fold
 from vrobot_sim.errors import suggest
 
 _DEEPEST = 50
-_MOST_REPEATED_VALUES = 2_000_000
+_MOST_VALUES = 1_000_000
+_CHARACTERS_IN_A_VALUE = 100
+"""Repeated text counts by its length."""
 _NULLS = frozenset({"", "~", "null", "Null", "NULL"})
 _PLAIN_TAGS = frozenset(f"tag:yaml.org,2002:{kind}" for kind in ("str", "int", "float", "bool", "null", "seq", "map"))
 _MERGE = "<<"
@@ -36,6 +38,7 @@ class YamlList(list[object]):
 class _Anchored(NamedTuple):
     value: object
     size: int
+    characters: int
     height: int
 
 
@@ -46,7 +49,7 @@ class TreeBuilder:
         self._stream = stream
         self._label = label
         self._anchors: dict[str, _Anchored] = {}
-        self._size = self._repeated = self._deepest = 0
+        self._size = self._characters = self._deepest = 0
 
     def build(self) -> object:
         document = None
@@ -60,6 +63,30 @@ class TreeBuilder:
                 raise self._error("a second document starts here. Remove the '---', or make it a file.", event)
         return document
 
+    def measure(self) -> None:
+        """Check the size of each document, whatever its tags and keys are."""
+        for event in self._stream:
+            if isinstance(event, events.DocumentStartEvent):
+                self._skim(next(self._stream), 0)
+
+    def _skim(self, event: Any, depth: int) -> None:
+        size = self._size
+        if type(event) is events.AliasEvent:
+            self._repeat(event, depth)
+            return
+        self._count(event)
+        if type(event) is not events.ScalarEvent:
+            self._reach(depth + 1, event)
+            while not isinstance(inner := next(self._stream), events.CollectionEndEvent):
+                self._skim(inner, depth + 1)
+        if event.anchor is not None:
+            self._anchors[event.anchor] = _Anchored(None, self._size - size, len(getattr(event, "value", "")), 0)
+
+    def _count(self, event: Any) -> None:
+        self._size += 1
+        if self._size > _MOST_VALUES:
+            raise self._error(f"the file has more than {_MOST_VALUES:,} keys and values. Use fewer.", event)
+
     def _value(self, event: Any, depth: int) -> object:
         if type(event) is events.AliasEvent:
             return self._repeat(event, depth)
@@ -69,15 +96,18 @@ class TreeBuilder:
             )
         if event.anchor is None:
             return self._content(event, depth)
-        size, deepest, self._deepest = self._size, self._deepest, depth
+        size, characters, deepest, self._deepest = self._size, self._characters, self._deepest, depth
         value = self._content(event, depth)
-        self._anchors[event.anchor] = _Anchored(value, self._size - size, self._deepest - depth)
+        self._anchors[event.anchor] = _Anchored(
+            value, self._size - size, self._characters - characters, self._deepest - depth
+        )
         self._deepest = max(deepest, self._deepest)
         return value
 
     def _content(self, event: Any, depth: int) -> object:
-        self._size += 1
+        self._count(event)
         if type(event) is events.ScalarEvent:
+            self._characters += len(event.value)
             return None if event.value in _NULLS and not event.style else event.value
         self._reach(depth + 1, event)
         return self._list(depth + 1) if type(event) is events.SequenceStartEvent else self._mapping(depth + 1)
@@ -111,25 +141,26 @@ class TreeBuilder:
 
     def _merge(self, mapping: YamlMapping) -> None:
         merged, line = mapping.pop(_MERGE), mapping.lines.pop(_MERGE)
+        present = {fold(key) for key in mapping}
         for source in merged if isinstance(merged, list) else [merged]:
             if not isinstance(source, YamlMapping):
                 cause = "'<<' takes the keys and values of an anchor, as in '<<: *wheel'."
                 raise FileError(Mistake(cause, self._label, line))
-            present = {fold(key) for key in mapping}
             for key, value in source.items():
                 if fold(key) not in present:
                     mapping[key], mapping.lines[key] = value, source.lines[key]
+            present.update(map(fold, source))
 
     def _repeat(self, event: Any, depth: int) -> object:
         if event.anchor not in self._anchors:
             hint = suggest(event.anchor, self._anchors)
             raise self._error(f"*{event.anchor} repeats an anchor that is not complete above it. {hint}", event)
-        value, size, height = self._anchors[event.anchor]
+        value, size, characters, height = self._anchors[event.anchor]
         self._reach(depth + height, event)
-        self._size += size
-        self._repeated += size
-        if self._repeated > _MOST_REPEATED_VALUES:
-            raise self._error(f"aliases repeat more than {_MOST_REPEATED_VALUES:,} values. Use fewer.", event)
+        self._size += size + characters // _CHARACTERS_IN_A_VALUE
+        self._characters += characters % _CHARACTERS_IN_A_VALUE
+        if self._size > _MOST_VALUES:
+            raise self._error(f"aliases repeat more than {_MOST_VALUES:,} values. Use fewer.", event)
         return value
 
     def _reach(self, depth: int, event: Any) -> None:

@@ -7,6 +7,7 @@ from vrobot_sim.design.names import RosNames, ros_name
 from vrobot_sim.design.values import MOST_BOARDS
 from vrobot_sim.errors import CommandError, DesignError
 from vrobot_sim.sim.body import Body
+from vrobot_sim.sim.capacity import Capacity
 from vrobot_sim.sim.checks import look_up
 from vrobot_sim.sim.context import Context
 from vrobot_sim.sim.lineup import Entrant
@@ -73,6 +74,7 @@ class Fleet:
             raise CommandError(f"There is a robot named {entrant.name!r} already. Choose another, such as {other!r}.")
         if (entrant.first_board or 0) > MOST_BOARDS:
             raise CommandError(f"first_board is too large. The most is {MOST_BOARDS}.")
+        Capacity([*(rig.spec for rig in self.rigs.values()), entrant.spec])
         body = _body(entrant)
         stage = self._context.stage
         stage.rebuild(stage.scenery, [*stage.bodies, body])

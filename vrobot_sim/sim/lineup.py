@@ -1,5 +1,6 @@
 """Which robots a simulation starts with."""
 
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from vrobot_sim.design.files import Design, read_design, templates
@@ -9,9 +10,11 @@ from vrobot_sim.design.robot import RobotSpec
 from vrobot_sim.design.text import path_from
 from vrobot_sim.design.urdf.options import UrdfOptions
 from vrobot_sim.design.world import RobotEntry, Start
+from vrobot_sim.errors import DesignError
 from vrobot_sim.sim.body import Pose
+from vrobot_sim.sim.capacity import Capacity
 from vrobot_sim.sim.devices import device_specs
-from vrobot_sim.sim.naming import free_name
+from vrobot_sim.sim.naming import free_names
 
 
 class Entrant(NamedTuple):
@@ -40,13 +43,20 @@ def line_up(robot: Design, world: Design, urdf_options: UrdfOptions) -> list[Ent
     entries = world.world.robots
     designs: dict[str | None, Design] = {None: robot}
     taken, entrants = {entry.name for entry in entries}, []
+    capacity, names = Capacity(), dict[str, Iterator[str]]()
     for index, entry in enumerate(entries or [RobotEntry()]):
         if entry.use is not None and entry.use not in designs:
             designs[entry.use] = read_used(entry.use, world, index, urdf_options)
         if (spec := (design := designs[entry.use]).robot) is None:
             message = "there is no robot for it to be. Add 'use:', with a template's name or a path."
             raise world.error(message, "world", "robots", index)
-        taken.add(name := entry.name or free_name(spec.name, taken))
+        try:
+            capacity.add(spec)
+        except DesignError as error:
+            raise (
+                world.error(str(error), "world", "robots", index) if entries else design.error(str(error), "robot")
+            ) from None
+        taken.add(name := entry.name or next(names.setdefault(spec.name, free_names(spec.name, taken))))
         place = ("world", "robots", index, "start") if entries else ("world", "start")
         start = start_pose(entry.start or world.world.start)
         entrants.append(Entrant(name, design, start, entry.first_board, place))

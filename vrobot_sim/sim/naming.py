@@ -1,12 +1,16 @@
 """Names for things that were given none, or one that is taken."""
 
-from collections.abc import Collection, Sequence
-from itertools import count
+from collections.abc import Collection, Iterator, Sequence
+from itertools import chain, count
+
+
+def free_names(wanted: str, taken: Collection[str | None]) -> Iterator[str]:
+    """Yield those of `rover`, `rover 2` and so on that are not taken by then."""
+    return (name for name in chain([wanted], (f"{wanted} {n}" for n in count(2))) if name not in taken)
 
 
 def free_name(wanted: str, taken: Collection[str | None]) -> str:
-    """Return `rover`, or else `rover 2`, and so on."""
-    return wanted if wanted not in taken else next(name for n in count(2) if (name := f"{wanted} {n}") not in taken)
+    return next(free_names(wanted, taken))
 
 
 def name_all(given: Sequence[str | None], word: str) -> list[str]:

@@ -17,6 +17,7 @@ from vrobot_sim.sim.naming import name_all
 _HORIZON, _ZENITH = (214, 228, 242), (66, 132, 214)
 _SMALLEST_CELL = 2.0
 _MOST_CELLS_ACROSS = 256
+_MOST_ENTRIES = 4_000_000
 
 
 class Scenery:
@@ -51,7 +52,7 @@ class Scenery:
         centres = self.solids["pose"][:, :2, 3]
         reaches = np.einsum("nij,nj->ni", np.abs(self.solids["pose"][:, :2, :3]), self.solids["half"])
         low, high = centres - reaches, centres + reaches
-        self.grid = _cover(low.min(axis=0), high.max(axis=0))
+        self.grid = _cover(low, high)
         self.cells = np.zeros(self.grid[0]["columns"] * self.grid[0]["rows"], records.CELL)
         outline_entries, starts = _file(self.grid, low[1:], high[1:])
         self.cells["first_outline"], self.cells["end_outline"] = starts[:-1], starts[1:]
@@ -67,11 +68,13 @@ def _light(lighting: Lighting) -> Light:
     return Light((x, y, z), lighting.ambient, *sky)  # type: ignore[arg-type]
 
 
-def _cover(low: Floats, high: Floats) -> Records:
-    """Return a grid over a rectangle."""
-    grid = np.zeros(1, records.GRID)
+def _cover(lows: Floats, highs: Floats) -> Records:
+    """Return a grid over some rectangles. It is coarser if many are large, since each is listed in all its cells."""
+    grid, low, high = np.zeros(1, records.GRID), lows.min(axis=0), highs.max(axis=0)
     cell = max(_SMALLEST_CELL, float(np.max(high - low)) / _MOST_CELLS_ACROSS)
-    grid["x"], grid["y"], grid["cells_per_metre"] = *low, 1 / cell
+    while ((highs - lows) // cell + 1).prod(axis=1).sum() > max(_MOST_ENTRIES, len(lows)):
+        cell *= 2
+    grid["x"], grid["y"], grid["cells_per_metre"] = low[0], low[1], 1 / cell
     grid["columns"], grid["rows"] = (max(math.ceil(extent / cell), 1) for extent in high - low)
     return grid
 

@@ -65,14 +65,21 @@ def mesh_tree(mesh: Triangles) -> Tree:
 def map_blocks(occupancy: Occupancy) -> Floats:
     """Cover the occupied cells with rectangles: rows of the lowest X and Y and the highest, from the map's centre."""
     walls = occupancy.cells == OCCUPIED
-    room = np.empty((np.count_nonzero(walls[:, 1:] > walls[:, :-1]) + len(walls), 4), np.int64)
+    starts = np.diff(walls, prepend=False) & walls
+    runs = int(np.count_nonzero(starts))
+    _check_blocks(runs - int(np.count_nonzero(starts[1:] & starts[:-1])))  # A run joins only one that starts below it.
+    room = np.empty((runs + len(walls), 4), np.int64)
     count = merge_cells(np.ascontiguousarray(walls).view(np.uint8), np.full(walls.shape[1], -1), room)
+    _check_blocks(count)
+    return np.asarray((room[:count] - np.tile(walls.shape[::-1], 2) / 2) * occupancy.resolution)
+
+
+def _check_blocks(count: int) -> None:
     if count > _MOST_BLOCKS:
         raise DesignError(
-            f"The map's walls fall into {count:,} separate pieces, and the most is {_MOST_BLOCKS:,}. "
+            f"The map's walls fall into {count:,} separate pieces or more, and the most is {_MOST_BLOCKS:,}. "
             "Check its thresholds, or clean its image of speckles."
         )
-    return np.asarray((room[:count] - np.tile(walls.shape[::-1], 2) / 2) * occupancy.resolution)
 
 
 def block_tree(blocks: Floats, height: float) -> Tree:

@@ -4,6 +4,7 @@ import io
 import math
 import re
 from collections.abc import Iterator
+from functools import cache
 from pathlib import Path
 from typing import Any
 from xml.etree.ElementTree import Element, ParseError, SubElement, fromstring, tostring
@@ -34,6 +35,7 @@ _DECLARATION = re.compile(r"\A\s*<\?xml[^>]*>", re.IGNORECASE)
 _NOT_FINITE = re.compile(r"\S*(?:nan|inf|#ind)\S*", re.IGNORECASE)
 _UP: dict[str, Up] = {"X_UP": "x", "Y_UP": "y", "Z_UP": "z"}
 _NUMBERS = ("float_array", "matrix", "translate", "rotate", "scale")
+_MOST_TAGS, _MOST_NODES = 2_000_000, 50_000
 _SURFACES = ("triangles", "polylist", "polygons", "tristrips", "trifans")
 
 
@@ -41,6 +43,7 @@ def read(path: Path, content: bytes) -> Reading:
     text = read_text(path)
     root = _parse(text, path)
     _check_numbers(root, text, path)
+    _check_nodes(root)
     if root.find(".//{*}instance_controller") is not None:
         raise InvalidValueError("it is skinned or morphed, which vrobot does not read. Export it without an armature.")
     for mesh in root.iterfind(".//{*}mesh"):
@@ -60,6 +63,8 @@ def read(path: Path, content: bytes) -> Reading:
 def _parse(text: str, path: Path) -> Element:
     if "<!ENTITY" in text:
         raise InvalidValueError("it defines XML entities, which a mesh has no use for. Export it again.")
+    if text.count("<") > _MOST_TAGS:
+        raise InvalidValueError(f"it has more than {_MOST_TAGS:,} tags. Export it as triangles.")
     try:
         root = fromstring(_DECLARATION.sub(lambda found: "\n" * found[0].count("\n"), text))
     except ParseError as error:
@@ -70,6 +75,23 @@ def _parse(text: str, path: Path) -> Element:
     if root.tag != f"{_NAMESPACE}COLLADA":
         raise InvalidValueError("this is XML, but not COLLADA.")
     return root
+
+
+def _check_nodes(root: Element) -> None:
+    """A node may place others many times over, and the library spells them all out."""
+    nodes = {f"#{node.get('id')}": node for node in root.iterfind(".//{*}node")}
+
+    @cache
+    def size(node: Element) -> int:
+        used = [nodes[url] for each in node.iterfind("{*}instance_node") if (url := each.get("url", "")) in nodes]
+        return 1 + len(node.findall("{*}instance_geometry")) + sum(map(size, node.findall("{*}node") + used))
+
+    try:
+        count = sum(map(size, root.iterfind(".//{*}visual_scene")))
+    except RecursionError:
+        raise InvalidValueError("its nodes hold each other without end. Export it again.") from None
+    if count > _MOST_NODES:
+        raise InvalidValueError(f"it places more than {_MOST_NODES:,} nodes and geometries. Join them into fewer.")
 
 
 def _check_numbers(root: Element, text: str, path: Path) -> None:

@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 from trimesh.exchange.gltf import load_gltf
 
+from vrobot_sim.design.mesh_data import check_count
 from vrobot_sim.design.mesh_formats.common import (
     Floats,
     Neighbours,
@@ -70,6 +71,9 @@ def _check(tree: Any) -> None:
     """trimesh reads each of these as zeros or as nothing."""
     if not (version := str(tree.get("asset", {}).get("version", "2"))).startswith("2"):
         raise InvalidValueError(f"it is glTF {version}. Export it as glTF 2.")
+    for accessor in tree.get("accessors", ()):
+        check_count(accessor.get("count", 0) // 3)
+    check_count(sum(it.get("count", 0) for it in tree.get("accessors", ()) if "bufferView" not in it) // 3)
     primitives = [primitive for mesh in tree.get("meshes", ()) for primitive in mesh["primitives"]]
     used = [*tree.get("extensionsUsed", ()), *tree.get("extensionsRequired", ())]
     used += [name for primitive in primitives for name in primitive.get("extensions", ())]

@@ -7,11 +7,13 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import suppress
+from itertools import chain, pairwise
 from pathlib import Path
 
 import numpy as np
 from trimesh.exchange.obj import parse_mtl
 
+from vrobot_sim.design.mesh_data import check_count
 from vrobot_sim.design.mesh_formats.common import (
     DECIMAL_COMMA,
     Floats,
@@ -42,11 +44,13 @@ class _Contents:
         self.libraries: list[str] = []
         self._material = ""
         self._highest = (0, 0)
-        statements = list(_statements(read_text(path)))
-        for line, keyword, words in statements:
+        self._triangles = 0
+        text = read_text(path)
+        check_count(text.count("\nf "))
+        for (line, keyword, words), following in pairwise(chain(_statements(text), [(0, "", [])])):
             if keyword == "v":
                 self._add_vertex(words, line)
-            elif keyword == "f" and (len(words) >= 3 or line == statements[-1][0]):  # else degenerate, not cut short
+            elif keyword == "f" and (len(words) >= 3 or not following[1]):  # else degenerate, not cut short
                 self._add_face(words, line)
             elif keyword == "usemtl":
                 self._material = " ".join(words)
@@ -73,6 +77,8 @@ class _Contents:
         if len(face) < 3 or min(face) < 1:
             cause = f"the face {quote(' '.join(words))} does not name three vertices of the file. Export it again."
             raise FileError(Mistake(cause, str(self._path), line))
+        self._triangles += len(face) - 2
+        check_count(self._triangles)
         self._highest = max(self._highest, (max(face), line))
         self.faces[self._material, len(face)].append(face)
 

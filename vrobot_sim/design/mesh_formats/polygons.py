@@ -4,6 +4,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from vrobot_sim.design.mesh_formats.common import Floats
+from vrobot_sim.design.model import InvalidValueError
+
+_MOST_CORNERS = 5000
+"""Of a concave polygon, whose cost grows with their square."""
 
 
 def triangulate(points: Floats, polygons: NDArray[np.intp]) -> NDArray[np.intp]:
@@ -17,6 +21,9 @@ def triangulate(points: Floats, polygons: NDArray[np.intp]) -> NDArray[np.intp]:
     normals = areas.sum(axis=1)
     # A fan is right unless one of its triangles faces backwards.
     for row in np.flatnonzero((np.einsum("ijk,ik->ij", areas, normals) < 0).any(axis=1)):
+        if sides > _MOST_CORNERS:
+            cause = f"it has a concave face with more than {_MOST_CORNERS:,} corners. Export it as triangles."
+            raise InvalidValueError(cause)
         axis = int(np.abs(normals[row]).argmax())
         x, y = points[polygons[row]][:, [(axis + 1) % 3, (axis + 2) % 3]].T
         triangles[row] = polygons[row][_clip_ears(x + 1j * y * np.sign(normals[row, axis]))]

@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 import numpy as np
 from numpy.typing import NDArray
 
+from vrobot_sim.design.limits import MOST_WHEELS
 from vrobot_sim.design.urdf.interfaces import Interface
 from vrobot_sim.design.urdf.rolling import MOST_TILT, Wheel, WheelFinder, is_caster, words_of
 from vrobot_sim.design.urdf.skeleton import Joint, Skeleton
@@ -65,6 +66,8 @@ class DriveFinder:
 
     def find(self, may_reverse: bool) -> Drive:
         found = self._finder.find(self._stated, {name for name, it in self._commands.items() if it == "velocity"})
+        if len(found) > MOST_WHEELS:
+            raise self._source.error(self._source.root, f"it has more than {MOST_WHEELS:,} wheels. Use fewer.")
         swivels = {wheel: self._swivels_above(wheel) for wheel in found}
         under_all = [joint for joint in next(iter(swivels.values()), []) if all(joint in it for it in swivels.values())]
         under_all = under_all if found[1:] else []

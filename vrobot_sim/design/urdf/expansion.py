@@ -19,9 +19,11 @@ from xacro import substitution_args
 
 from vrobot_sim.design.mistakes import FileError, Mistake
 from vrobot_sim.design.text import line_at, read_text
+from vrobot_sim.design.urdf.allowance import Allowance
 from vrobot_sim.design.urdf.notes import Notes
 from vrobot_sim.design.urdf.packages import Packages, how_to_supply, package_in
 from vrobot_sim.design.urdf.xml_text import parse_xml, without_comments
+from vrobot_sim.design.yaml_text import check_growth
 from vrobot_sim.errors import suggest
 
 _SUBSTITUTION = re.compile(r"\$[{(]")
@@ -47,10 +49,12 @@ def expand(path: Path, text: str, arguments: Mapping[str, str], packages: Packag
     given, said = _Arguments(arguments), io.StringIO()
     with _one_at_a_time, redirect_stderr(said):
         try:
-            expanded = _run(path, given, _Includes(packages, text))
+            expanded = _run(path, given, _Includes(packages, text, Allowance(path)))
         except FileError:
             raise
         except Exception as error:  # noqa: BLE001  An expression in the file can raise anything.
+            if isinstance(refusal := _root_cause(error), FileError):
+                raise refusal from None
             mistake, package = _explain(error, path)
             if isinstance(_root_cause(error), TypeError | ValueError) and (
                 comma := next(_decimal_commas(path, text, arguments, packages), None)
@@ -81,11 +85,12 @@ def _run(path: Path, arguments: dict[str, str], includes: "_Includes") -> str:
         """This is what `load_yaml` opens its file with."""
         os.stat(name)  # for its error
         includes.packages.used[Path(name)] = None
-        return io.StringIO(read_text(Path(name)))
+        check_growth(text := read_text(Path(name)), name)
+        return io.StringIO(text)
 
     ours = {"parse": includes.parse, "glob": SimpleNamespace(glob=_matches), "open": open_data}
     with (
-        _replacing(vars(xacro), ours),
+        _replacing(vars(xacro), ours | includes.allowance.stand_ins),
         _replacing(vars(substitution_args), {"_eval_find": find}),
         _replacing(substitution_args._eval_dict, {"find": find}),
     ):
@@ -94,7 +99,7 @@ def _run(path: Path, arguments: dict[str, str], includes: "_Includes") -> str:
 
 def _missing_packages(path: Path, text: str, arguments: Mapping[str, str], packages: Packages) -> list[str]:
     """Go on past the includes that are missing, as far as xacro will, so as to name all their packages at once."""
-    includes = _Includes(packages, text, skipped=[])
+    includes = _Includes(packages, text, Allowance(path), skipped=[])
     with suppress(Exception):
         _run(path, dict(arguments), includes)
     return list(dict.fromkeys(filter(None, map(package_in, includes.skipped or ()))))
@@ -121,6 +126,7 @@ class _Includes:
     packages: Packages
     top_text: str
     """That of the first file, which may be a pipe and so cannot be read again."""
+    allowance: Allowance
     skipped: list[str] | None = None
     """If given, a missing file counts as empty, and is listed here."""
 
@@ -140,7 +146,7 @@ class _Includes:
         if stack[:-1].count(str(path)) > 10:
             raise FileError(Mistake("it includes itself without end. Remove one of the includes.", str(path)))
         stack[-1] = str(path)
-        return _as_document(read_text(path), path)
+        return _as_document(self.allowance.include(read_text(path)), path)
 
 
 def _as_document(text: str, path: Path) -> Any:

@@ -10,9 +10,11 @@ from xml.etree.ElementTree import Element
 import numpy as np
 from numpy.typing import NDArray
 
+from vrobot_sim.design.limits import MOST_SHAPES, MOST_TRIANGLES_IN_ALL, check_most
 from vrobot_sim.design.links import Transform, transform
 from vrobot_sim.design.mesh_files import read_mesh
 from vrobot_sim.design.mistakes import FileError
+from vrobot_sim.design.model import InvalidValueError
 from vrobot_sim.design.shapes import Mesh
 from vrobot_sim.design.units import LENGTH, Quantity
 from vrobot_sim.design.urdf.colors import Palette, as_hex
@@ -57,6 +59,7 @@ class Geometry:
         """Where each <mesh> was found, if it can be read."""
         self.shown: dict[str, list[Shape]] = {}
         self._solid: dict[str, list[Shape]] = {}
+        self._shapes = self._triangles = 0
         has_visuals = source.root.find("link/visual") is not None
         for name, link in skeleton.links.items():
             visuals, lacks_one = self._read_all(link, "visual")
@@ -96,12 +99,22 @@ class Geometry:
             if made is None:
                 continue
             data, outline = made
+            self._count(element, len(read_mesh(Path(data["file"])).corners) if outline is None else 0)
             has_own_colors = figure.tag == "mesh" and read_mesh(Path(data["file"])).colors is not None
             position, rotation = self._source.origin(element)
             data |= placement(position, rotation, "offset")
             data |= {"color": as_hex(rgba)} if rgba and not has_own_colors else {}
             shapes.append(Shape(data, transform(position, rotation), not rgba or rgba[3:] != (0,), outline))
         return shapes, lacks_one
+
+    def _count(self, element: Element, triangles: int) -> None:
+        """Each use of a mesh counts, since the hull is made from all their corners."""
+        self._shapes, self._triangles = self._shapes + 1, self._triangles + triangles
+        try:
+            check_most(self._shapes, MOST_SHAPES, "shapes")
+            check_most(self._triangles, MOST_TRIANGLES_IN_ALL, "triangles in all")
+        except InvalidValueError as error:
+            raise self._source.error(element, str(error)) from None
 
     def _color_of(self, link: Element) -> tuple[float, ...] | None:
         """A shape without a colour has that of its link's first visual, as in rviz."""

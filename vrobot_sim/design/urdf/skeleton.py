@@ -11,6 +11,7 @@ from xml.etree.ElementTree import Element
 import numpy as np
 from numpy.typing import NDArray
 
+from vrobot_sim.design.limits import LONGEST_NAME, MOST_PARTS
 from vrobot_sim.design.links import WORLD, Transform, Triple, transform
 from vrobot_sim.design.urdf.source import ZERO, Source
 from vrobot_sim.errors import suggest
@@ -94,12 +95,26 @@ class Skeleton:
         return self._bodies[link]
 
     def fixed_to(self, link: str) -> list[str]:
-        return [other for other, body in self._bodies.items() if body == self._bodies[link]]
+        return self._members[self._bodies[link]]
 
     def carried_by(self, link: str) -> list[Joint]:
         """Return the moving joints that hang directly from a link, or from one that is fixed to it."""
-        body = self._bodies[link]
-        return [joint for joint in self.above.values() if joint.moves and self._bodies[joint.parent] == body]
+        return self._carried[self._bodies[link]]
+
+    @cached_property
+    def _members(self) -> dict[str, list[str]]:
+        members = defaultdict(list)
+        for link, body in self._bodies.items():
+            members[body].append(link)
+        return members
+
+    @cached_property
+    def _carried(self) -> dict[str, list[Joint]]:
+        carried = defaultdict(list)
+        for joint in self.above.values():
+            if joint.moves:
+                carried[self._bodies[joint.parent]].append(joint)
+        return carried
 
     @cached_property
     def _bodies(self) -> dict[str, str]:
@@ -133,6 +148,11 @@ def _by_name(source: Source, tag: str) -> dict[str, Element]:
     for element in source.root.findall(tag):
         if not (name := element.get("name")):
             raise source.error(element, f'this {tag} has no name. Add name="...".')
+        if len(name) > LONGEST_NAME:
+            del element.attrib["name"]  # The message would start with it.
+            raise source.error(element, f"its name is too long. The most is {LONGEST_NAME:,} characters.")
+        if len(named) == MOST_PARTS:
+            raise source.error(element, f"this makes more than {MOST_PARTS:,} {tag}s. Use fewer.")
         if named.setdefault(name, element) is not element:
             raise source.error(element, f"there are two {tag}s named {name!r}. Rename one.")
     return named

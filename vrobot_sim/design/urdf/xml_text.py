@@ -8,8 +8,10 @@ from xml.parsers import expat
 from vrobot_sim.design.mistakes import FileError, Mistake
 from vrobot_sim.design.text import line_at
 
-_DEEPEST = 100
-_NOT_CONTENT = re.compile(r"(<!\[CDATA\[.*?(?:\]\]>|\Z))|<!--.*?(-->|\Z)|<\?xml\s[^>]*>", re.DOTALL | re.IGNORECASE)
+MOST_CHARACTERS = 20_000_000
+
+_DEEPEST, _MOST_TAGS = 100, 300_000
+_NOT_CONTENT = re.compile(r"(<!\[CDATA\[.*?(?:\]\]>|\Z))|<!--.*?(-->|\Z)|<\?xml\s[^<>]*>", re.DOTALL | re.IGNORECASE)
 _ENTITY = re.compile(r"<!ENTITY", re.IGNORECASE)
 _ADVICE = {
     "not well-formed (invalid token)": "Look for a missing or curly quote, and write & as &amp; and < as &lt;.",
@@ -43,6 +45,9 @@ def without_comments(text: str, path: Path) -> str:
 
 def parse_xml(text: str, path: Path, *, numbered: bool = True) -> Element:
     """Return the root. A prefix stays a part of its name, and needs no declaration."""
+    for count, most, what in ((len(text), MOST_CHARACTERS, "characters"), (text.count("<"), _MOST_TAGS, "tags")):
+        if count > most:
+            raise FileError(Mistake(f"this URDF has more than {most:,} {what}. Use fewer.", str(path)))
     builder, parser, depth = TreeBuilder(element_factory=Tag), expat.ParserCreate(), 0
 
     def start(name: str, attributes: dict[str, str]) -> None:

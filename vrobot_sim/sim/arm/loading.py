@@ -22,7 +22,7 @@ from vrobot_sim.sim.arm.waypoints import check, looks_like_radians
 
 _MOST_CHARACTERS = 2**20
 _GZIP = b"\x1f\x8b"
-_URSCRIPT = re.compile(r"^\s*(def \w+\(.*\):|move[jlp]\()", re.MULTILINE)
+_URSCRIPT = re.compile(r"^[^\S\n]*(def \w+\(.*\):|move[jlp]\()", re.MULTILINE)
 
 
 class Loaded(NamedTuple):

@@ -150,9 +150,15 @@ class Step(Model):
         return self
 
 
+def _check_length(steps: object) -> object:
+    if isinstance(steps, list | tuple) and not 1 <= len(steps) <= MOST_STEPS:
+        raise InvalidValueError(f"a program has from 1 to {MOST_STEPS:,} steps, not {len(steps):,}.")
+    return steps
+
+
 class Program(Model):
     vrobot: Annotated[int, Quantity(least=1, most=FORMAT_VERSION, whole=True)] = setting("The format's version.")
-    steps: tuple[Step, ...] = setting("What it does, in order.")
+    steps: Annotated[tuple[Step, ...], BeforeValidator(_check_length)] = setting("What it does, in order.")
 
     @property
     def labels(self) -> dict[str, int]:
@@ -160,8 +166,6 @@ class Program(Model):
 
     @model_validator(mode="after")
     def _check(self) -> "Program":
-        if not 1 <= len(self.steps) <= MOST_STEPS:
-            raise InvalidValueError(f"a program has from 1 to {MOST_STEPS:,} steps, not {len(self.steps):,}.", "steps")
         labels = self.labels
         for index, step in enumerate(self.steps):
             if step.label and labels[step.label] != index:

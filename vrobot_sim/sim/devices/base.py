@@ -1,7 +1,7 @@
 """What every device has in common, and the abilities that the control commands ask for."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass
 from typing import Any, ClassVar, Generic, TypeVar, get_args
 
@@ -95,9 +95,9 @@ class Device(ABC, Generic[_Spec]):
         return {name: self._outputs[name].take() for name in wanted}
 
     @classmethod
-    def sample_all(cls, requests: Sequence[tuple[Any, Collection[str]]]) -> list[Sample]:
+    def sample_all(cls, requests: Sequence[tuple[Any, Collection[str]]]) -> Iterable[Sample]:
         """Sample several devices of this class. A class overrides it to serve them all with one kernel call."""
-        return [device.sample(wanted) for device, wanted in requests]
+        return (device.sample(wanted) for device, wanted in requests)  # One at a time, since pictures are large.
 
 
 class AnalogSensor(ABC):

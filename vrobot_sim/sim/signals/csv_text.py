@@ -4,6 +4,7 @@ import csv
 import io
 import math
 import re
+from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 
 from vrobot_sim.design.mistakes import FileError, Mistake
@@ -11,6 +12,7 @@ from vrobot_sim.errors import CommandError
 from vrobot_sim.sim.signals.channels import MOST_SAMPLES, Channel
 from vrobot_sim.sim.signals.terminals import LARGEST, Kind, check_channel_name
 
+_MOST_COLUMNS = 10_000
 _AXES = ".x", ".y", ".z"
 _LEVELS = {"true": True, "false": False}
 _SEPARATOR_LINE = re.compile(r"\s*\"?sep=(.)\"?\s*\n", re.IGNORECASE)
@@ -36,13 +38,13 @@ def write_csv(channels: Mapping[str, Channel]) -> str:
 
 def read_csv(text: str, label: str) -> dict[str, Channel]:
     """Raises `DesignError`, with the line. Commas, semicolons or tabs part the cells."""
+    if text.count("\n", 0, -1) > MOST_SAMPLES:
+        raise FileError(Mistake(f"there are too many rows. The most is {MOST_SAMPLES:,}.", label))
     rows = _rows(text, label)
     line, headings = next(rows, (1, [""]))
     try:
         columns, channels, before = _columns(headings), dict[str, Channel](), -math.inf
-        for count, (line, cells) in enumerate(rows):  # noqa: B007 - an error names the line
-            if count >= MOST_SAMPLES:
-                raise CommandError(f"there are too many rows. The most is {MOST_SAMPLES:,}.")
+        for line, cells in rows:  # noqa: B007 - an error names the line
             before = _read_row(cells, len(headings), columns, channels, before)
     except CommandError as error:
         raise FileError(Mistake(str(error), label, line)) from None
@@ -55,7 +57,11 @@ def _rows(text: str, label: str) -> Iterator[tuple[int, list[str]]]:
     if stated:
         lines[: stated[0].count("\n")] = [""] * stated[0].count("\n")
     first = next((line for line in lines if line.strip()), "")
-    separator = stated[1] if stated else next(iter(re.findall("[,;\t]", first)), ",")
+    separator = stated[1] if stated else (re.search("[,;\t]", first) or ",")[0]
+    if wide := next((number for number, line in enumerate(lines, 1) if line.count(separator) >= _MOST_COLUMNS), 0):
+        raise FileError(Mistake(f"there are too many columns. The most is {_MOST_COLUMNS:,}.", label, wide))
+    if separator == '"':
+        raise FileError(Mistake("a quote cannot part the cells. Use commas, semicolons or tabs.", label, 1))
     reader = csv.reader(lines, delimiter=separator, skipinitialspace=separator != " ", strict=False)
     try:
         for row in reader:
@@ -72,7 +78,7 @@ def _columns(headings: Sequence[str]) -> dict[str, list[int]]:
     if not _TIME_HEADING.fullmatch(headings[0]) or len(headings) < 2:
         raise CommandError("the first line must be `time`, which is in seconds, and then the channels' names.")
     if len(set(headings)) < len(headings):
-        raise CommandError(f"two columns are called {next(it for it in headings if headings.count(it) > 1)!r}.")
+        raise CommandError(f"two columns are called {Counter(headings).most_common(1)[0][0]!r}.")
     places, columns = {heading: index for index, heading in enumerate(headings)}, {}
     for heading in headings[1:]:
         parts = [heading[:-2] + axis for axis in _AXES]
@@ -90,11 +96,12 @@ def _read_row(
 ) -> float:
     if len(cells) > width:
         raise CommandError(f"there are {len(cells)} cells, and {width} headings. Are decimals written with commas?")
-    cells += [""] * (width - len(cells))
     if (time := _number(cells[0], "time")) <= before or time < 0:
         raise CommandError(f"the time must rise from row to row, from 0 or later, and here it is {cells[0]}.")
     for name, places in columns.items():
-        if any(texts := [cells[place] for place in places]):
+        if min(places) >= len(cells):  # They are in order, and a row may end early.
+            break
+        if any(texts := [cells[place] if place < len(cells) else "" for place in places]):
             kind: Kind = "vector" if len(texts) > 1 else "boolean" if texts[0].casefold() in _LEVELS else "number"
             if (channel := channels.get(name) or channels.setdefault(name, Channel(kind))).kind != kind:
                 raise CommandError(f"{name} is a {channel.kind} in the rows above, and here it is {texts[0]!r}.")
