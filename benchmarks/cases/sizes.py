@@ -93,7 +93,7 @@ def _triangles(path: Path, count: int) -> Work:
 def _cells(path: Path, count: int) -> Work:
     side = round(math.sqrt(count))
     pixels = np.full((side, side), 254, np.uint8)
-    pixels[::60], pixels[:, ::60] = 0, 0
+    pixels[::-60], pixels[:, ::60] = 0, 0
     (image := path.with_suffix(".pgm")).write_bytes(f"P5 {side} {side} 255\n".encode() + pixels.tobytes())
     keys = {"resolution": 0.05, "origin": [-1, -1, 0], "negate": 0, "occupied_thresh": 0.65, "free_thresh": 0.2}
     path.write_text(json.dumps({"image": image.name, **keys}), "utf-8")
