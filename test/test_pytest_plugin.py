@@ -36,7 +36,7 @@ def is_running(pid):
 
 def simulator_pid():
     children = Path(f"/proc/self/task/{os.getpid()}/children").read_text().split()
-    return next(int(pid) for pid in children if b"live_graph_simulator" in Path(f"/proc/{pid}/cmdline").read_bytes())
+    return next(int(pid) for pid in children if b"live_graph.simulator" in Path(f"/proc/{pid}/cmdline").read_bytes())
 """
 HEARS_THE_ROVER = """
 def test_it(vrobot_graph):

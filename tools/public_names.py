@@ -118,7 +118,7 @@ def _programming() -> Entries:
     )
     yield "pytest marker vrobot", list(pytest_plugin._SETTINGS)
     activate()
-    yield from _python("vrobot_graph", import_module("vrobot_sim.ros.live_graph_client").LiveGraph)
+    yield from _python("vrobot_graph", import_module("vrobot_sim.ros.live_graph.client").LiveGraph)
 
 
 def _command_line() -> Entries:

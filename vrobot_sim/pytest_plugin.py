@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from pathlib import Path
 
     from vrobot_sim import Simulation
-    from vrobot_sim.ros.live_graph_client import LiveGraph
+    from vrobot_sim.ros.live_graph.client import LiveGraph
 
 _DESIGNS = ("robot", "world")
 _LOADING = (*_DESIGNS, "seed", "rate", "xacro_args", "package_paths")
@@ -53,7 +53,7 @@ def vrobot_graph_factory() -> Callable[..., AbstractContextManager[LiveGraph]]:
 
 @contextmanager
 def _graph(*designs: object, **settings: object) -> Iterator[LiveGraph]:
-    from vrobot_sim.ros.live_graph import live_graph
+    from vrobot_sim.ros.live_graph.opening import live_graph
     from vrobot_sim.ros.runtime.installation import NoRosError
 
     with ExitStack() as stack:

@@ -10,7 +10,7 @@ from vrobot_sim.cli.top_view import draw_top_view
 from vrobot_sim.regression.scenarios.jobs import Job
 from vrobot_sim.regression.scenarios.outcomes import Outcome, View
 from vrobot_sim.regression.scenarios.working import do_job
-from vrobot_sim.ros.live_scenario import perform_live
+from vrobot_sim.ros.live_scenario.running import perform_live
 
 _FONT_SIZE, _LINE_HEIGHT, _LETTER_WIDTH = 15, 21, 7.5  # pixels
 _MOST_LINES = 4

@@ -24,9 +24,9 @@ from vrobot_sim.ros.bridge.beside import beside
 from vrobot_sim.ros.bridge.node import NODE_NAME as BRIDGE_NAME
 from vrobot_sim.ros.bridge.settings import BridgeSettings
 from vrobot_sim.ros.graph import on_graph, open_sim_node
-from vrobot_sim.ros.live_scenario import ANSWER, GROUP, ORDER
-from vrobot_sim.ros.live_scenario_program import Process, describe_end
-from vrobot_sim.ros.live_scenario_readiness import Readiness
+from vrobot_sim.ros.live_scenario.program import Process, describe_end
+from vrobot_sim.ros.live_scenario.readiness import Readiness
+from vrobot_sim.ros.live_scenario.running import ANSWER, GROUP, ORDER
 from vrobot_sim.sim.settings import RunSettings
 from vrobot_sim.sim.startup import prepare_runner
 

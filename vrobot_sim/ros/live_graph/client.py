@@ -16,8 +16,8 @@ from rclpy.signals import uninstall_signal_handlers
 from vrobot_sim.errors import CommandError, RosError, UnknownNameError, suggest
 from vrobot_sim.ros.client import Client, RemoteRobot
 from vrobot_sim.ros.fields import to_data
-from vrobot_sim.ros.live_graph_messages import build, message_class
-from vrobot_sim.ros.live_graph_programs import Program, Programs
+from vrobot_sim.ros.live_graph.messages import build, message_class
+from vrobot_sim.ros.live_graph.programs import Program, Programs
 from vrobot_sim.ros.spinning import interface, open_node
 from vrobot_sim.sim.calls import CALLS, Call
 from vrobot_sim.sim.checks import finite

@@ -31,7 +31,7 @@ def perform_live(job: Job, folder: Path) -> Outcome:
     environment |= {"ROS_AUTOMATIC_DISCOVERY_RANGE": "LOCALHOST", "ROS_LOG_DIR": str(folder / "ros_log")}
     with free_domain() as domain, (folder / _OUTPUT).open("wb") as output:
         simulator = subprocess.Popen(
-            [sys.executable, "-m", "vrobot_sim.ros.live_scenario_host", str(folder)],
+            [sys.executable, "-m", "vrobot_sim.ros.live_scenario.host", str(folder)],
             env=environment | {"ROS_DOMAIN_ID": domain},
             stdin=subprocess.PIPE,
             stdout=output,

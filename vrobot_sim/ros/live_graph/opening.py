@@ -12,12 +12,12 @@ from typing import TYPE_CHECKING, Any
 from vrobot_sim.errors import RosError, VrobotError
 from vrobot_sim.regression.scenarios.format.program import WAYS_OFF_THE_MACHINE
 from vrobot_sim.ros.domains import free_domain
-from vrobot_sim.ros.live_graph_programs import Programs
+from vrobot_sim.ros.live_graph.programs import Programs
 from vrobot_sim.ros.runtime import activate
 from vrobot_sim.ros.runtime.installation import find_installation
 
 if TYPE_CHECKING:
-    from vrobot_sim.ros.live_graph_client import LiveGraph
+    from vrobot_sim.ros.live_graph.client import LiveGraph
 
 
 @contextmanager
@@ -33,10 +33,10 @@ def live_graph(settings: Mapping[str, Any]) -> Iterator["LiveGraph"]:
         handover.write(_pickled(settings))
         handover.flush()
         stack.enter_context(_ros_in(stack.enter_context(free_domain())))
-        from vrobot_sim.ros.live_graph_client import join
+        from vrobot_sim.ros.live_graph.client import join
 
         programs = stack.enter_context(Programs(dict(os.environ)))
-        command = [sys.executable, "-m", "vrobot_sim.ros.live_graph_simulator", handover.name]
+        command = [sys.executable, "-m", "vrobot_sim.ros.live_graph.simulator", handover.name]
         yield stack.enter_context(join(programs, programs.start(command, "the simulator")))
 
 

@@ -7,6 +7,6 @@ from vrobot_sim.program import as_program
 
 if __name__ == "__main__":
     with as_program():
-        from vrobot_sim.ros.live_scenario_case import perform_order
+        from vrobot_sim.ros.live_scenario.case import perform_order
 
         perform_order(Path(sys.argv[1]))
