@@ -13,7 +13,7 @@ from rosbags.typesys.store import Typestore
 from vrobot_sim.errors import BagError
 from vrobot_sim.messages.types import Message, definition
 from vrobot_sim.paths import share_dir
-from vrobot_sim.regression.bags.reading_records import StoredTopic
+from vrobot_sim.regression.bags.storage.records import StoredTopic
 
 Structures = dict[str, list[tuple[str, Any]]]
 """The fields of a type and of those inside it, as rosbags describes them."""

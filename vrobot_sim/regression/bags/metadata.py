@@ -11,8 +11,8 @@ from ruamel.yaml import YAML
 
 from vrobot_sim.design.saving import save
 from vrobot_sim.messages.outputs import Topic
-from vrobot_sim.regression.bags.mcap_writing import Contents
-from vrobot_sim.regression.bags.reading_folder import METADATA
+from vrobot_sim.regression.bags.storage.folder import METADATA
+from vrobot_sim.regression.bags.storage.mcap_writing import Contents
 
 _VERSION = 9
 _DISTRIBUTION = "jazzy"

@@ -14,11 +14,11 @@ import zstandard
 
 from vrobot_sim.errors import BagError, suggest
 from vrobot_sim.messages.types import Message
-from vrobot_sim.regression.bags import reading_mcap, reading_sqlite
 from vrobot_sim.regression.bags.decoding import Definition, UndefinedError, define, is_stored
-from vrobot_sim.regression.bags.mcap_writing import MAGIC as MCAP_MAGIC
-from vrobot_sim.regression.bags.reading_folder import METADATA, Listing, find_files, read_metadata
-from vrobot_sim.regression.bags.reading_records import Record, Storage, StoredTopic, damaged, in_time_order
+from vrobot_sim.regression.bags.storage import mcap_reading, sqlite_reading
+from vrobot_sim.regression.bags.storage.folder import METADATA, Listing, find_files, read_metadata
+from vrobot_sim.regression.bags.storage.mcap_writing import MAGIC as MCAP_MAGIC
+from vrobot_sim.regression.bags.storage.records import Record, Storage, StoredTopic, damaged, in_time_order
 
 _ZSTD_MAGIC = b"\x28\xb5\x2f\xfd"
 _OTHER_FILES = {
@@ -124,9 +124,9 @@ class Bag:
             start = _start_of(plain)
         file: Storage
         if start.startswith(MCAP_MAGIC):
-            file = reading_mcap.McapFile(plain, path)
-        elif start.startswith(reading_sqlite.MAGIC):
-            file = reading_sqlite.SqliteFile(plain, path, self._scratch)
+            file = mcap_reading.McapFile(plain, path)
+        elif start.startswith(sqlite_reading.MAGIC):
+            file = sqlite_reading.SqliteFile(plain, path, self._scratch)
         elif may_be_open and self.unfinished and MCAP_MAGIC.startswith(start.rstrip(b"\0")):
             return  # The recorder had only just made it.
         else:

@@ -13,7 +13,9 @@ from mcap.exceptions import McapError
 from mcap.opcode import Opcode
 
 from vrobot_sim.errors import BagError
-from vrobot_sim.regression.bags.mcap_writing import (
+from vrobot_sim.regression.bags.metadata import write_metadata
+from vrobot_sim.regression.bags.storage.folder import METADATA
+from vrobot_sim.regression.bags.storage.mcap_writing import (
     MAGIC,
     MESSAGE_HEAD,
     RECORD_HEAD,
@@ -24,8 +26,6 @@ from vrobot_sim.regression.bags.mcap_writing import (
     read_record,
     whole_records,
 )
-from vrobot_sim.regression.bags.metadata import write_metadata
-from vrobot_sim.regression.bags.reading_folder import METADATA
 from vrobot_sim.regression.bags.writing import locked
 from vrobot_sim.regression.packing import RUN_FOLDER, read_run
 

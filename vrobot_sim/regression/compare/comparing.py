@@ -6,7 +6,7 @@ from functools import partial
 from vrobot_sim.errors import BagError
 from vrobot_sim.messages.transforms import TF_TYPE
 from vrobot_sim.regression.bags.reading import Bag, open_bag
-from vrobot_sim.regression.bags.reading_records import Record
+from vrobot_sim.regression.bags.storage.records import Record
 from vrobot_sim.regression.compare.contents import Contents, Memory, Types
 from vrobot_sim.regression.compare.fields import Field, Kind
 from vrobot_sim.regression.compare.history import History

@@ -12,7 +12,7 @@ from vrobot_sim.messages.markers import MARKERS_TYPE
 from vrobot_sim.messages.state import JOINT_STATE_TYPE
 from vrobot_sim.messages.transforms import TF_TYPE
 from vrobot_sim.regression.bags.decoding import UndefinedError
-from vrobot_sim.regression.bags.reading_records import Record
+from vrobot_sim.regression.bags.storage.records import Record
 from vrobot_sim.regression.compare.checks import Check, Finding, Verdict, text_at
 from vrobot_sim.regression.compare.fields import Field, Member, fields_in, members_of
 from vrobot_sim.regression.compare.layout import Layout, MisfitError, Rows, as_rows

@@ -4,7 +4,7 @@ import struct
 from collections.abc import Callable
 from typing import NamedTuple
 
-from vrobot_sim.regression.bags.reading_records import RECORD_BYTES, Record
+from vrobot_sim.regression.bags.storage.records import RECORD_BYTES, Record
 from vrobot_sim.regression.compare.tally import Tally
 from vrobot_sim.sim.clock import NANOSECONDS
 

@@ -7,7 +7,7 @@ in one bag, then that topic is put off, and the bags are read again for it.
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterator
 
-from vrobot_sim.regression.bags.reading_records import RECORD_BYTES, Record
+from vrobot_sim.regression.bags.storage.records import RECORD_BYTES, Record
 from vrobot_sim.regression.compare.lanes import Lane, first_child_frame
 from vrobot_sim.regression.compare.sides import Sides
 

@@ -6,7 +6,7 @@ from itertools import chain
 import numpy as np
 from numpy.typing import NDArray
 
-from vrobot_sim.regression.bags.reading_records import Record, time_of
+from vrobot_sim.regression.bags.storage.records import Record, time_of
 from vrobot_sim.regression.compare.checks import Finding, Verdict
 from vrobot_sim.regression.compare.contents import Contents, Outcome
 from vrobot_sim.regression.compare.fields import Kind

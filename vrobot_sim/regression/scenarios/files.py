@@ -16,7 +16,7 @@ from vrobot_sim.design.model import fold, quote
 from vrobot_sim.design.text import is_xml, read_text
 from vrobot_sim.design.yaml_text import parse_yaml
 from vrobot_sim.errors import VrobotError, suggest
-from vrobot_sim.regression.bags.reading_folder import METADATA
+from vrobot_sim.regression.bags.storage.folder import METADATA
 from vrobot_sim.regression.scenarios.format.spec import ScenarioFile, ScenarioSpec
 
 _ENDINGS = (".yaml", ".yml", ".json")

@@ -12,7 +12,7 @@ from vrobot_sim.design.text import path_from, read_text
 from vrobot_sim.design.yaml_text import parse_yaml
 from vrobot_sim.errors import VrobotError
 from vrobot_sim.regression.bags.reading import open_bag
-from vrobot_sim.regression.bags.reading_folder import METADATA
+from vrobot_sim.regression.bags.storage.folder import METADATA
 from vrobot_sim.regression.command_log import COMMANDS
 from vrobot_sim.regression.compare import RuleError, Rules, compare_bags
 from vrobot_sim.regression.packing import ROBOT_FILE, RUN_FILE, RUN_FOLDER, WORLD_FILE, read_run

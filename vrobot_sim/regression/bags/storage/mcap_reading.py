@@ -22,8 +22,8 @@ from mcap.opcode import Opcode
 from mcap.records import Channel, Header, Schema, Statistics
 
 from vrobot_sim.errors import BagError
-from vrobot_sim.regression.bags.mcap_writing import MAGIC
-from vrobot_sim.regression.bags.reading_records import BATCH_BYTES, Record, StoredTopic, Stretch, damaged, time_of
+from vrobot_sim.regression.bags.storage.mcap_writing import MAGIC
+from vrobot_sim.regression.bags.storage.records import BATCH_BYTES, Record, StoredTopic, Stretch, damaged, time_of
 
 _PREFIX = struct.Struct("<BQ")
 """A record's opcode, and the length of the rest."""

@@ -8,7 +8,7 @@ from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
 from vrobot_sim.errors import BagError
-from vrobot_sim.regression.bags.reading_records import BATCH_BYTES, RECORD_BYTES, Record, StoredTopic, Stretch, damaged
+from vrobot_sim.regression.bags.storage.records import BATCH_BYTES, RECORD_BYTES, Record, StoredTopic, Stretch, damaged
 
 MAGIC = b"SQLite format 3\0"
 

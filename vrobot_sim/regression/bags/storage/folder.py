@@ -10,7 +10,7 @@ from vrobot_sim.design.mistakes import FileError
 from vrobot_sim.design.text import read_text
 from vrobot_sim.design.yaml_text import parse_yaml
 from vrobot_sim.errors import BagError, suggest
-from vrobot_sim.regression.bags.reading_records import StoredTopic, damaged
+from vrobot_sim.regression.bags.storage.records import StoredTopic, damaged
 
 METADATA = "metadata.yaml"
 

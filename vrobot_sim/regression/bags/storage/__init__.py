@@ -1,0 +1,1 @@
+"""The files of a bag: finding them, and their two formats."""
