@@ -40,6 +40,17 @@ def test_pyfirmata2_drives_the_rover_over_a_pty_and_can_come_again(monkeypatch):
             until(lambda: rover.signal("D0") == rover.signal("D1") == ("idle", 0))
 
 
+def test_a_program_that_opens_the_pty_is_greeted_as_by_an_arduino(monkeypatch):
+    monkeypatch.setattr(pyfirmata2.pyfirmata2, "BOARD_SETUP_WAIT_TIME", 0)
+    with linked(firmata="pty") as rover:
+        board = pyfirmata2.Arduino(rover.address)
+        try:
+            until(lambda: (board.bytes_available() and board.iterate()) or board.firmware)
+            assert (board.get_firmata_version(), board.firmware) == ((2, 5), "StandardFirmata.ino")
+        finally:
+            board.exit()
+
+
 def test_pymata4_drives_the_rover_over_tcp_and_hears_its_sonar():
     with linked(firmata=0) as rover:
         rover.do(lambda sim: sim.robot.set_pose(1.5, 0))

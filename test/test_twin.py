@@ -1,5 +1,6 @@
 """A twin, with a second vrobot as the real board."""
 
+import math
 import os
 import socket
 import threading
@@ -7,9 +8,13 @@ from contextlib import ExitStack, closing
 
 import pytest
 
+from controlled import prepared, program
 from forked import run_vrobot
 from linked import WIRED, linked
 from serving import until
+from vrobot_sim import CommandError
+from vrobot_sim.links.linking import linking
+from vrobot_sim.links.settings import LinkSettings
 from vrobot_sim.sim.commands import Command
 
 
@@ -140,3 +145,48 @@ def test_a_sonar_that_only_the_real_board_has_is_read_on_both_its_pins(designs):
         virtual.wire() as say,
     ):
         until(lambda: say("F2 0F", 1) == "64")
+
+
+def test_controllers_topics_and_signals_go_by_the_real_sensors(designs, tmp_path):
+    more = """    - {name: Eye, type: infrared, port: ADC2, position: [0, 0, 100], max_range: 1500}
+    - {name: Pot, type: joint_feedback, part: Pan, port: ADC3}
+    - {name: Bumper, type: button, port: D9, pull_up: true, bumper_range: 500, position: [0, 0, 100]}
+world:"""
+    for design in designs:
+        design.write_text(design.read_text().replace("world:", more))
+    text = """
+    robot = Supervisor(); robot.simulationSetMode(Supervisor.SIMULATION_MODE_FAST)
+    sensors = [robot.getDevice(name) for name in ("Sonar", "Eye", "Key", "Bumper", "Pot")]
+    for sensor in sensors: sensor.enable(8)
+    while robot.step(8) != -1 and not sensors[2].getValue(): pass
+    robot.step(8); tell(*(sensor.getValue() for sensor in sensors)); robot.simulationQuit(0)
+    """
+    with linked(designs[1], ezb=0) as real:
+        real.do(lambda sim: (sim.robot.set_button("Key", True), sim.robot.set_joint("Pan", 45)))
+        until(lambda: real.do(lambda sim: sim.robot.get_analog("Pot")) == 3071)
+        with (
+            prepared(robot=designs[0], speed=1, controller=program(tmp_path / "a.py", text)) as run,
+            linking(run.runner, LinkSettings.parse(twin=f"ezb:{real.address}")),
+        ):
+            run.runner.run()
+    assert run.told() == [pytest.approx((1000 / 2.55, 1000 / 1.5, 1, 0, math.pi / 4), rel=2e-3)]
+    assert (run.runner.speed, "fast mode is ignored" in run.text) == (1, True)
+    names = "Sonar.range", "Eye.range", "Key.pressed", "Bumper.pressed", "Bumper.range", "Knob.analog", "Pot.analog"
+    assert list(map(run.sim.signals.read, names)) == pytest.approx([1000, 1000, True, False, 500, 4095, 3071], rel=2e-3)
+    assert run.sim._rigs["rover"].devices["Sonar"].sample(["range"])["range"].distance == 1
+    Command("set_real_readings", {"board": 0, "readings": {}}).apply(run.sim)
+    assert list(map(run.sim.signals.read, names)) == pytest.approx([420, 420, False, True, 420, 2048, 2048])
+
+
+def test_a_twin_keeps_to_real_time(designs):
+    with linked(designs[1], ezb=0) as real:
+        with (
+            prepared(speed="max") as run,
+            pytest.raises(CommandError, match="must be 1, not max: this run has a twin"),
+            linking(run.runner, LinkSettings.parse(twin=f"ezb:{real.address}")),
+        ):
+            pass
+        with linked(designs[0], twin=f"ezb:{real.address}") as virtual:
+            virtual.runner.ask(Command("set_speed", {"speed": 1}))
+            with pytest.raises(CommandError, match="must be 1, not 10"):
+                virtual.runner.ask(Command("set_speed", {"speed": 10}))

@@ -21,6 +21,8 @@ from vrobot_sim.sim.devices.ranger import Ranger
 from vrobot_sim.sim.devices.switch import Switch
 from vrobot_sim.sim.devices.ultrasonic import Ultrasonic
 from vrobot_sim.sim.joints import Joint
+from vrobot_sim.sim.ports import real_answer
+from vrobot_sim.sim.results import FULL_ANALOG
 from vrobot_sim.sim.rig import Rig
 
 Sample = Sequence[float] | bytes
@@ -99,6 +101,9 @@ _OFFERS: Mapping[type, Callable[[Any], Offered]] = {
 
 
 def _position(joint: Joint, device: Device[Any] | None) -> list[float]:
+    if isinstance(device, JointFeedback) and (counts := real_answer(device.mount._wired, "adc")) is not None:
+        low, high = joint.spec.limits
+        return [low + (high - low) * counts / FULL_ANALOG]
     if not isinstance(device, Encoder):
         return [joint.position]
     return [

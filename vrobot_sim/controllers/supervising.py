@@ -50,7 +50,10 @@ class Supervision:
         if wanted and int(wanted) == _PAUSED:
             runner.pause()
         elif wanted:
-            runner.set_speed(math.inf if int(wanted) >= _FAST else 1.0)
+            try:
+                runner.set_speed(math.inf if int(wanted) >= _FAST else 1.0)
+            except CommandError as error:  # In Webots this cannot fail, so no program is ready for that.
+                self._simulation._context.warnings.once("fast mode", f"A Supervisor's fast mode is ignored. {error}")
             runner.resume()
         return [_PAUSED if runner.paused else _FAST if runner.speed > 1 else _REAL_TIME]
 

@@ -20,6 +20,14 @@ _USUAL_INTERVAL, _BETWEEN_LOOKS = 0.019, 0.01
 _MOST_RELAYED = 1000
 
 
+def _firmware(version: bytes) -> bytes:
+    return sysex(codes.FIRMWARE, version, *map(halves, _NAME.encode()))
+
+
+GREETING = bytes([codes.VERSION]) + _VERSION + _firmware(_VERSION)
+"""What an Arduino says once it has started."""
+
+
 class Line(Protocol):
     """A TCP connection or a terminal. It raises `OSError` once the host has gone."""
 
@@ -49,7 +57,7 @@ class _Session:
             codes.SYSEX: lambda _, data: self._sysex(data[:-1]),
         }
         self._extended: Mapping[int, tuple[int, Callable[[bytes], bytes | None]]] = {
-            codes.FIRMWARE: (0, lambda _: sysex(codes.FIRMWARE, self._firmware, *map(halves, _NAME.encode()))),
+            codes.FIRMWARE: (0, lambda _: _firmware(self._firmware)),
             codes.CAPABILITIES: (
                 0,
                 lambda _: sysex(codes.CAPABILITIES + 1, _DIGITAL_PIN * PINS, _ANALOG_PIN * CHANNELS),

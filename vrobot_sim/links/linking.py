@@ -22,6 +22,8 @@ from vrobot_sim.streams import serving_streams
 def linking(runner: Runner, settings: LinkSettings) -> Iterator[Links]:
     """Enter it after whatever records, and before the run starts."""
     links = Links()
+    if settings.twin:
+        runner.keep_real_time("this run has a twin, and a real robot moves in real time")
     for name in ("firmata", "ezb", "twin"):
         for number in getattr(settings, name):
             try:
@@ -42,7 +44,7 @@ def linking(runner: Runner, settings: LinkSettings) -> Iterator[Links]:
                     stack.enter_context(serving_streams(listener, title, partial(talk, board)))
                     address = address_of(listener)
                 else:
-                    address = stack.enter_context(serving_terminal(partial(firmata.talk, board)))
+                    address = stack.enter_context(serving_terminal(partial(firmata.talk, board), firmata.GREETING))
                 links.servers[number].append(f"{title} on {address}")
         stack.callback(runner.close)  # first, to free a client that waits for it
         for sentence in links.sentences():

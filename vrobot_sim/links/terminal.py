@@ -1,5 +1,6 @@
 """A pseudo-terminal, which programs open as they would a board's serial port."""
 
+import math
 import os
 import select
 import threading
@@ -11,6 +12,8 @@ from contextlib import contextmanager, suppress
 from vrobot_sim.errors import VrobotError
 
 _BETWEEN_LOOKS = 0.02
+_BEFORE_GREETING = 0.5
+"""A serial library throws away what is waiting, just after it has opened the port."""
 
 
 class Terminal:
@@ -37,8 +40,8 @@ class Terminal:
 
 
 @contextmanager
-def serving_terminal(talk: Callable[[Terminal], None]) -> Iterator[str]:
-    """Yield its path. `talk` is called for each program that opens it and says something."""
+def serving_terminal(talk: Callable[[Terminal], None], greeting: bytes) -> Iterator[str]:
+    """Yield its path. `talk` is called for each program that opens it and says something. A silent one is greeted."""
     try:
         ours, theirs = os.openpty()
     except OSError as error:
@@ -51,8 +54,12 @@ def serving_terminal(talk: Callable[[Terminal], None]) -> Iterator[str]:
     def serve() -> None:
         while not terminal.is_closing:
             try:
-                if terminal.has_data(_BETWEEN_LOOKS):
-                    talk(terminal)
+                greet_at = time.monotonic() + _BEFORE_GREETING
+                while not terminal.has_data(_BETWEEN_LOOKS):
+                    if time.monotonic() >= greet_at:
+                        terminal.send(greeting)
+                        greet_at = math.inf
+                talk(terminal)
             except OSError:
                 time.sleep(_BETWEEN_LOOKS)
 

@@ -93,3 +93,8 @@ class Port:
     def _tell_followers(self) -> None:
         for follow in self.followers:
             follow()
+
+
+def real_answer(port: Port | None, kind: ReadKind) -> int | None:
+    """Return what a real board reads at a device's port. While there is such a value, the device goes by it."""
+    return None if port is None else port.real.get(kind)

@@ -80,6 +80,7 @@ class Runner:
         """A reset of time leaves this count alone."""
         self.is_over = False
         self._paused, self._speed = paused, speed
+        self._real_time_reason = ""
         self._pace = Pace(simulation.rate, speed, simulation.step_count)
         self._speedometer = Speedometer()
         self._jobs = Jobs()
@@ -167,8 +168,14 @@ class Runner:
         """Go on at a multiple of real time. An infinite one is flat out."""
         if not speed > 0:
             raise CommandError(f"The speed must be above 0, not {speed:g}. To stop time, pause it.")
+        self._check_real_time(speed)
         self._speed, self._pace = speed, Pace(self.simulation.rate, speed, self.simulation.step_count)
         self._speedometer.restart()
+
+    def keep_real_time(self, reason: str) -> None:
+        """Refuse any speed but 1, now and from now on."""
+        self._real_time_reason = reason
+        self._check_real_time(self._speed)
 
     def step(self, steps: int = 1, after_each: Callable[[], None] | None = None) -> int:
         """Advance while paused, flat out and as observers ask, and return the time in nanoseconds."""
@@ -197,6 +204,11 @@ class Runner:
             self._loop(duration)
         if self._failure is not None:
             raise self._failure
+
+    def _check_real_time(self, speed: float) -> None:
+        if self._real_time_reason and speed != 1:
+            given = "max" if math.isinf(speed) else f"{speed:g}"
+            raise CommandError(f"The speed must be 1, not {given}: {self._real_time_reason}.")
 
     def _tell_witnesses(self, command: Command, outcome: object) -> None:
         if not command.only_asks:

@@ -9,6 +9,7 @@ from vrobot_sim.design.device import DeviceSpec, WiredSpec
 from vrobot_sim.design.names import ros_name
 from vrobot_sim.errors import DesignError
 from vrobot_sim.sim.devices.mount import Mount
+from vrobot_sim.sim.ports import real_answer
 from vrobot_sim.sim.readings import PLAIN_TYPES, Reading
 from vrobot_sim.sim.results import FULL_ANALOG
 
@@ -103,12 +104,15 @@ class Device(ABC, Generic[_Spec]):
 class AnalogSensor(ABC):
     """A device that `get_analog` serves, and that answers `get_adc` if it has a port. List it before `Device`."""
 
+    mount: Mount
+
     @abstractmethod
     def analog(self) -> float:
         """Return its level in counts, which need be neither whole nor within range."""
 
     def answer(self) -> int:
-        return round(min(max(self.analog(), 0), FULL_ANALOG))
+        real = real_answer(self.mount._wired, "adc")
+        return round(min(max(self.analog(), 0), FULL_ANALOG)) if real is None else real
 
 
 class DistanceSensor(ABC):

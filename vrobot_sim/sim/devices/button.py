@@ -30,6 +30,8 @@ class Button(Switch[ButtonSpec], DistanceSensor):
         return self.spec.bumper_range > 0 if kind is DistanceSensor else super().serves(kind)
 
     def distance(self) -> float:
+        if (real := self._real_press()) is not None:
+            return 0.0 if real else math.inf
         reach, error = self.spec.bumper_range, self.mount.noise(self.spec.noise)
         return max(self.mount.cast_ray(reach - error).distance + error, 0.0) if error <= reach else math.inf
 

@@ -1,5 +1,6 @@
 """An infrared distance sensor, whose voltage is linear in 1 / distance."""
 
+import math
 from collections.abc import Sequence
 from typing import Literal
 
@@ -9,6 +10,7 @@ from vrobot_sim.design.units import Size
 from vrobot_sim.sim.devices.analog import Counts
 from vrobot_sim.sim.devices.base import AnalogSensor, Output
 from vrobot_sim.sim.devices.ranger import Ranger, RangerSpec
+from vrobot_sim.sim.ports import real_answer
 
 
 class InfraredSpec(AdcSpec, RangerSpec):
@@ -30,3 +32,9 @@ class Infrared(AnalogSensor, Ranger[InfraredSpec]):
     def analog(self) -> float:
         near, far = self.spec.min_range, self.spec.max_range
         return self.spec.near_value * (1 / max(self.distance(), near) - 1 / far) / (1 / near - 1 / far)
+
+    def _real_distance(self) -> float | None:
+        if (counts := real_answer(self.mount._wired, "adc")) is None:
+            return None
+        near, far, share = self.spec.min_range, self.spec.max_range, min(counts / max(self.spec.near_value, 1), 1.0)
+        return max(1 / (share / near + (1 - share) / far), near) if counts else math.inf

@@ -82,9 +82,15 @@ class Ranger(Device[_Spec], DistanceSensor):
         (near, first, first_noise), (far, second, second_noise) = rows[after - 1], rows[after]
         share = min(max((distance - near) / (far - near), 0.0), 1.0)
         value, noise = first + share * (second - first), first_noise + share * (second_noise - first_noise)
-        return value + self.mount.noise(abs(value) * noise, channel=1)
+        return value + (self.mount.noise(abs(value) * noise, channel=1) if self._real_distance() is None else 0.0)
+
+    def _real_distance(self) -> float | None:
+        """Return what a real board's sensor measures in its place, if one does. inf is nothing in range."""
+        return None
 
     def _echo(self) -> RangeReading:
+        if (real := self._real_distance()) is not None:
+            return RangeReading(distance=real, target="obstacle" if real < math.inf else "nothing")
         spec = self.spec
         echo = self.mount.cast_cone(spec.max_range, spec.cone)
         if spec.noise and echo.target != "nothing":

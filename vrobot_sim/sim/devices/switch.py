@@ -8,6 +8,7 @@ from vrobot_sim.design.device import WiredSpec
 from vrobot_sim.design.model import setting
 from vrobot_sim.design.units import Distance
 from vrobot_sim.sim.devices.base import Device, Output
+from vrobot_sim.sim.ports import real_answer
 
 
 class SwitchSpec(WiredSpec):
@@ -33,7 +34,8 @@ class Switch(Device[_Spec]):
         return [Output("pressed", bool, self.read)]
 
     def read(self) -> bool:
-        return self.held_down or self._is_touched()
+        real = self._real_press()
+        return self.held_down or (self._is_touched() if real is None else real)
 
     def answer(self) -> int:
         return int(self.read() != self.spec.pull_up)
@@ -44,6 +46,11 @@ class Switch(Device[_Spec]):
     def hold(self, down: bool) -> None:
         self.presses += down > self.held_down
         self.held_down = down
+
+    def _real_press(self) -> bool | None:
+        """Return whether a real board's switch is pressed, if there is one in its place."""
+        level = real_answer(self.mount._wired, "digital")
+        return None if level is None else bool(level) != self.spec.pull_up
 
     @abstractmethod
     def _is_touched(self) -> bool: ...

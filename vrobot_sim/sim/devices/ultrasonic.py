@@ -1,5 +1,6 @@
 """An ultrasonic sensor, which answers a ping in centimetres."""
 
+import math
 from typing import Literal
 
 from vrobot_sim.design.device import DigitalSpec
@@ -7,6 +8,7 @@ from vrobot_sim.design.model import setting
 from vrobot_sim.design.units import Size
 from vrobot_sim.design.values import DigitalPort
 from vrobot_sim.sim.devices.ranger import Ranger, RangerSpec
+from vrobot_sim.sim.ports import real_answer
 
 _MOST_CENTIMETRES = 255
 
@@ -27,3 +29,8 @@ class Ultrasonic(Ranger[UltrasonicSpec]):
 
     def answer(self) -> int:
         return min(round(100 * min(self.distance(), self.spec.max_range)), _MOST_CENTIMETRES)
+
+    def _real_distance(self) -> float | None:
+        if (centimetres := real_answer(self.mount._wired, "ping")) is None:
+            return None
+        return centimetres / 100 if centimetres < round(100 * self.spec.max_range) else math.inf
