@@ -124,6 +124,14 @@ def test_a_mistake_gives_its_place_and_status_2(save):
     assert "Traceback" not in result.stderr
 
 
+def test_a_controller_program_that_is_not_there_is_a_mistake(save, tmp_path):
+    design = save("vrobot: 1\nrobot:\n  controller: nope.py\n")
+    result = check(design)
+    assert (result.returncode, ":3" in result.stderr, "no controller program" in result.stderr) == (2, True, True)
+    (tmp_path / "nope.py").touch()
+    assert check(design).returncode == 0
+
+
 def test_mistakes_are_json_too(save):
     path = save("vrobot: 1\nrobot: {nme: a}\nworld: {rate: 0}\n")
     result = check(path, "--json")

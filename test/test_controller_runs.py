@@ -273,3 +273,36 @@ def test_a_restart_comes_at_the_next_step_however_long_the_supervisor_thinks(tmp
 def test_a_supervisor_cannot_ask_in_the_middle_of_a_step(tmp_path):
     text = "robot = Supervisor(); me = robot.getSelf(); robot.stepBegin(32); me.getPosition()"
     assert "between stepBegin and stepEnd" in run_for(1, controller=program(tmp_path / "mine.py", text)).text
+
+
+def test_a_program_in_the_robots_place_or_named_as_the_library_is_told_what_to_do(tmp_path):
+    with pytest.raises(VrobotError, match=r"vrobot run --controller mine\.py"):
+        run_for(1, robot="mine.py")
+    with pytest.raises(VrobotError, match="would import itself"):
+        run_for(1, controller=program(tmp_path / "controller.py", "Robot()"))
+
+
+def test_a_step_that_is_not_whole_and_a_short_vector_are_explained(tmp_path):
+    text = """
+    robot = Supervisor(); place = robot.getSelf().getField("translation")
+    for mistake in (lambda: robot.step(int(robot.getBasicTimeStep())), lambda: place.setSFVec3f([1, 2])):
+        try: mistake()
+        except ValueError as error: print(error)
+    robot.step(robot.getBasicTimeStep()); tell(robot.getTime(), *robot.getSelf().getPosition())
+    """
+    run = run_for(1, rate=60, controller=program(tmp_path / "a.py", text))
+    assert "--rate 125" in run.text
+    assert "3 numbers, not 2" in run.text
+    assert run.told() == [pytest.approx((1 / 60, 0, 0, 0))]
+
+
+def test_a_mistyped_name_in_c_lists_the_names_and_is_told_once(tmp_path):
+    (tmp_path / "a.c").write_text("""#include <webots/distance_sensor.h>
+    #include <webots/robot.h>
+    int main(void) {
+      wb_robot_init();
+      while (wb_robot_step(8) != -1) wb_distance_sensor_get_value(wb_robot_get_device("Sonr"));
+    }""")
+    subprocess.run(f"cc a.c {run_vrobot('controller', '--c-flags').strip()} -o a", shell=True, check=True, cwd=tmp_path)
+    said = run_for(0.1, controller=tmp_path / "a").text
+    assert len(re.findall(r'"Sonr" was not found on "rover". It has: .*Sonar', said)) == said.count("not the tag") == 1

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from vrobot_sim import Simulation
+from vrobot_sim.controllers.casting import own_role
 from vrobot_sim.design.assemblies import Assembly, AssemblyUse
 from vrobot_sim.design.files import Design, read_design
 from vrobot_sim.design.hints import assembly_hints, mesh_hints, robot_hints, world_hints
@@ -18,6 +19,7 @@ from vrobot_sim.design.robot import RobotSpec
 from vrobot_sim.design.urdf.options import UrdfOptions
 from vrobot_sim.design.wheels import Wheelbase
 from vrobot_sim.design.world import RobotEntry, WorldSpec
+from vrobot_sim.errors import VrobotError
 from vrobot_sim.sim.body import Pose
 from vrobot_sim.sim.checks import logger
 from vrobot_sim.sim.devices import device_specs
@@ -96,6 +98,8 @@ def examine(file: str, world: str | None, options: UrdfOptions) -> Findings:
         except FileError as error:
             # A mesh of an absurd size is the likeliest reason why a robot does not fit.
             raise FileError(*dict.fromkeys([*mesh_hints(design), *mesh_hints(place), *error.mistakes])) from None
+        for rig in simulation._rigs.values():
+            _check_controller(rig)
         start = simulation.robot.get_pose() if place.world and not place.world.robots else None
         robots = list(map(_listed, place.world.robots if place.world else (), simulation._rigs.values()))
     hints = [
@@ -105,6 +109,13 @@ def examine(file: str, world: str | None, options: UrdfOptions) -> Findings:
         *_lineup_hints(design, place, options),
     ]
     return Findings(design.robot, _driving(design), design.assembly, place.world, robots, hints, start)
+
+
+def _check_controller(rig: Rig) -> None:
+    try:
+        own_role(rig)
+    except VrobotError as error:
+        raise rig.design.error(str(error), "robot", "controller") from None
 
 
 def _robot_hints(design: Design) -> list[Mistake]:

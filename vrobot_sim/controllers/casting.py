@@ -51,7 +51,13 @@ class Casting:
         if self._given and rig.name == self._fleet.lineup[0].name:
             own = {key: getattr(self._given.spec, key) for key in ("program", "args")}
             return self._given._replace(spec=spec.model_copy(update=own)) if spec else self._given
-        return _role(spec, rig.design.path.parent if rig.design.path else Path()) if spec else None
+        return own_role(rig)
+
+
+def own_role(rig: Rig) -> Role | None:
+    """Return what the robot's design names. Raises `VrobotError` if there is no such program."""
+    spec = rig.spec.controller
+    return _role(spec, rig.design.path.parent if rig.design.path else Path()) if spec else None
 
 
 def _role(spec: ControllerSpec, folder: Path) -> Role:

@@ -1,9 +1,11 @@
 """From the name of a controller program to the command that starts it."""
 
 import os
+import re
 import shutil
 import sys
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
@@ -13,6 +15,7 @@ from vrobot_sim.errors import VrobotError, suggest
 
 _LANGUAGES = {".py": "python", ".jar": "java", ".class": "java", ".java": "java", ".m": "matlab"}
 _C_SOURCES = (".c", ".cpp")
+_IMPORTS_THE_LIBRARY = re.compile(rb"^[ \t]*(from|import)[ \t]+controller\b", re.MULTILINE)
 _LIBRARY_PATH = "DYLD_LIBRARY_PATH" if sys.platform == "darwin" else "LD_LIBRARY_PATH"
 
 
@@ -43,6 +46,8 @@ def find_program(given: str, folder: Path) -> Path:
 def command_line(program: Path, arguments: Sequence[str]) -> CommandLine:
     """It runs in its own folder. Raises `VrobotError`."""
     folder = program.parent
+    if program.suffix == ".py":
+        _check_not_hidden(folder / "controller.py")
     ini = read_runtime_ini(folder, _with_first(os.environ, _LIBRARY_PATH, _libraries(folder)))
     words = [*_start_of(program, ini), *arguments]
     if not shutil.which(folder / words[0] if os.sep in words[0] else words[0], path=ini.environment.get("PATH")):
@@ -55,6 +60,15 @@ def with_python_library(environment: Mapping[str, str]) -> dict[str, str]:
     """Python's sets are in the same order at each run, and what it prints shows at once."""
     usual = {"PYTHONHASHSEED": "0", "PYTHONUNBUFFERED": "1"}
     return usual | _with_first(environment, "PYTHONPATH", [str(PYTHON_LIBRARY)])
+
+
+def _check_not_hidden(namesake: Path) -> None:
+    """Python looks in a program's own folder first."""
+    with suppress(OSError):
+        if namesake.is_file() and _IMPORTS_THE_LIBRARY.search(namesake.read_bytes()):
+            raise VrobotError(
+                f"{namesake} hides the library `controller`, and would import itself. Give it another name."
+            )
 
 
 def _with_first(environment: Mapping[str, str], name: str, entries: Sequence[str]) -> dict[str, str]:

@@ -17,6 +17,11 @@ from vrobot_sim.sim.rig import Rig
 from vrobot_sim.sim.runner import Runner
 
 SENDER = "its controller"
+_WHOLE_STEP = "Use getBasicTimeStep(), or give the world another rate."
+_BROKEN_STEP = (
+    "That is no whole number, so int() cuts it short. Use a rate with a whole step, such as --rate 125 (8 ms) or "
+    "--rate 50 (20 ms). In Python, step(getBasicTimeStep()) without int() also works."
+)
 
 
 class Session:
@@ -120,10 +125,9 @@ class Session:
         if duration < 0:
             raise CommandError(f"A step cannot be negative, as {duration:g} ms is.")
         if not math.isclose(steps * 1000 / self._rate, duration, rel_tol=1e-9):
-            raise CommandError(
-                f"A step of {duration:g} ms is no multiple of the world's step, {1000 / self._rate:g} ms. "
-                "Use getBasicTimeStep(), or give the world another rate."
-            )
+            basic = 1000 / self._rate
+            advice = _WHOLE_STEP if math.isclose(basic, round(basic)) else _BROKEN_STEP
+            raise CommandError(f"A step of {duration:g} ms is no multiple of the world's step, {basic:g} ms. {advice}")
         self._send_commands()
         self._lateness, self._end = (
             round((now - self._stepped_at) * 1000 / self._rate),

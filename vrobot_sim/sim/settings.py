@@ -3,6 +3,7 @@
 import math
 import os
 import re
+import shlex
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, fields
 from pathlib import Path
@@ -16,6 +17,7 @@ from vrobot_sim.design.urdf.options import UrdfOptions
 from vrobot_sim.errors import VrobotError, suggest
 
 _COMPRESSIONS = ("zstd", "none")
+_PROGRAMS = (".py", ".c", ".cpp", ".jar", ".class", ".java", ".m")
 _BYTES = {"kB": 1e3, "MB": 1e6, "GB": 1e9, "KiB": 2**10, "MiB": 2**20, "GiB": 2**30}
 _SIZE_OR_TIME = Dimension(
     "size or time", {unit: (size, 1) for unit, size in _BYTES.items()} | {**SECONDS.dimension.units}
@@ -139,6 +141,11 @@ class RunSettings:
             except InvalidValueError as error:
                 raise VrobotError(f"{name}: {error}") from None
         settings = cls(**values)
+        if Path(settings.robot).suffix.lower() in _PROGRAMS:
+            raise VrobotError(
+                f"{settings.robot} is a program, not a robot's design. To have it drive the robot: "
+                f"vrobot run --controller {shlex.quote(settings.robot)}"
+            )
         if settings.controller_args and not settings.controller:
             raise VrobotError("controller_args is for the program that controller names, and none is named.")
         for name in values if settings.record is None else ():

@@ -1,4 +1,4 @@
-/* Webots' C API for robots, motors and distance sensors, over vrobot's controller protocol. It is C99 and C++. */
+/* Webots' C API for robots, motors and distance sensors, over vrobot's controller protocol. It compiles as C99 or C++. */
 #ifndef _GNU_SOURCE
 #define _GNU_SOURCE
 #endif
@@ -7,6 +7,7 @@
 #include <netdb.h>
 #include <netinet/in.h>
 #include <netinet/tcp.h>
+#include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -21,6 +22,7 @@
 enum { POSITION, VELOCITY, ACCELERATION, P, I, D, ORDER_SIZE };
 enum { MOTOR_MIN = 1, MOTOR_MAX, MOTOR_TOP_SPEED, MOTOR_POSITION };
 enum { SENSOR_APERTURE = 1, SENSOR_FIRST_VALUE = 3 };
+enum { MOST_COMPLAINTS = 256 };
 
 typedef struct {
   char *kind, *name;
@@ -53,6 +55,22 @@ static void *grown(void *items, int count, size_t size) {
   void *more = realloc(items, (size_t)(count + 1) * size);
   if (!more) fail("There is no more memory.", "");
   return more;
+}
+
+/* A mistake in a loop would be made at every step, so each is told once. Returns whether it was now. */
+static bool complain(const char *format, ...) {
+  static char *told[MOST_COMPLAINTS];
+  static int count;
+  char text[512];
+  va_list values;
+  va_start(values, format);
+  vsnprintf(text, sizeof text, format, values);
+  va_end(values);
+  for (int each = 0; each < count; each++)
+    if (!strcmp(told[each], text)) return false;
+  if (count < MOST_COMPLAINTS) told[count++] = strdup(text);
+  fputs(text, stderr);
+  return true;
 }
 
 static const char *variable(const char *name, const char *usual) {
@@ -213,7 +231,10 @@ WbDeviceTag wb_robot_get_device(const char *name) {
   if (!input) fail("Call wb_robot_init() before wb_robot_get_device().", "");
   for (int each = 0; each < name_count; each++)
     if (!strcmp(names[each].name, name)) return (WbDeviceTag)(names[each].index + 1);
-  fprintf(stderr, "Warning: the device \"%s\" was not found on \"%s\".\n", name, robot_name);
+  if (complain("Warning: the device \"%s\" was not found on \"%s\". It has:", name, robot_name)) {
+    for (int each = 0; each < device_count; each++) fprintf(stderr, "%s %s", each ? "," : "", devices[each].name);
+    fputs(device_count ? ".\n" : " none.\n", stderr);
+  }
   return 0;
 }
 
@@ -226,7 +247,7 @@ static Device *find(WbDeviceTag tag, const char *kind, const char *function) {
   static double no_facts[MOTOR_POSITION + 1];
   static Device none;
   if (tag >= 1 && tag <= device_count && !strcmp(devices[tag - 1].kind, kind)) return &devices[tag - 1];
-  fprintf(stderr, "Error: %s(): %d is not the tag of a %s.\n", function, tag, kind);
+  complain("Error: %s(): %d is not the tag of a %s.%s\n", function, tag, kind, tag ? "" : " Its name was not found.");
   for (int each = 0; each <= MOTOR_POSITION; each++) no_facts[each] = NAN;
   for (int each = 0; each < ORDER_SIZE; each++) none.order[each] = NAN;
   none.facts = no_facts;
@@ -242,7 +263,7 @@ static double within(double value, double low, double high) { return value < low
 
 static void store(Device *motor, int place, double value) {
   if (isnan(value)) {
-    fprintf(stderr, "Error: a motor ignores NaN.\n");
+    complain("Error: a motor ignores NaN.\n");
     return;
   }
   motor->order[place] = value;
@@ -291,7 +312,7 @@ void wb_motor_set_force(WbDeviceTag tag, double force) {
 void wb_distance_sensor_enable(WbDeviceTag tag, int sampling_period) {
   Device *sensor = SENSOR;
   if (sampling_period < 0) {
-    fprintf(stderr, "Error: a sensor cannot be enabled with a period of %d ms.\n", sampling_period);
+    complain("Error: a sensor cannot be enabled with a period of %d ms.\n", sampling_period);
     return;
   }
   sensor->period = sampling_period;
@@ -304,7 +325,7 @@ double wb_distance_sensor_get_aperture(WbDeviceTag tag) { return SENSOR->facts[S
 
 double wb_distance_sensor_get_value(WbDeviceTag tag) {
   Device *sensor = SENSOR;
-  if (sensor->name && !sensor->period) fprintf(stderr, "Error: \"%s\" is read while it is disabled.\n", sensor->name);
+  if (sensor->name && !sensor->period) complain("Error: \"%s\" is read while it is disabled.\n", sensor->name);
   return sensor->value;
 }
 

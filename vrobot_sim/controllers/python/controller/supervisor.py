@@ -87,12 +87,14 @@ class Field(SnakeCase):
         return self._of("translation").getPosition()
 
     def setSFVec3f(self, v: Sequence[float]) -> None:
+        _check_length(v, 3, "setSFVec3f() takes x, y and z")
         self._move(v[0], v[1], _yaw(self._of("translation")))
 
     def getSFRotation(self) -> list[float]:
         return [0.0, 0.0, 1.0, _yaw(self._of("rotation"))]
 
     def setSFRotation(self, v: Sequence[float]) -> None:
+        _check_length(v, 4, "setSFRotation() takes an axis x, y, z and an angle")
         x, y, z = (part / math.hypot(*v[:3]) for part in v[:3])
         cos, sin = math.cos(v[3]), math.sin(v[3])
         place = self._of("rotation").getPosition()
@@ -115,6 +117,11 @@ class Field(SnakeCase):
             Link.get().ask("move", self._node.getDef(), float(x), float(y), yaw)
         except ValueError as error:  # Webots would let it overlap, so a program does not expect to fail here.
             complain(f"Warning: it was not moved. {error}")
+
+
+def _check_length(values: Sequence[float], count: int, rule: str) -> None:
+    if len(values) != count:
+        raise ValueError(f"{rule}: {count} numbers, not {len(values)}.")
 
 
 def _yaw(node: Node) -> float:
