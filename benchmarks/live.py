@@ -2,6 +2,7 @@
 
 import json
 import re
+import shutil
 import subprocess
 import sys
 import time
@@ -91,3 +92,14 @@ def subscribed(live: Live) -> Iterator[Callable[[], Counter[str]]]:
                 raise BenchmarkError("some topics never came.")
             time.sleep(0.2)
         yield counts
+
+
+@contextmanager
+def chromium_tab() -> Iterator[Any]:
+    from playwright.sync_api import sync_playwright
+
+    if not (chromium := shutil.which("chromium") or shutil.which("chromium-browser")):
+        raise BenchmarkError("chromium is not on the PATH.")
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=chromium, args=["--enable-unsafe-swiftshader"])
+        yield browser.new_page(viewport={"width": 1366, "height": 768})

@@ -1,6 +1,7 @@
 """The `vrobot` command as a process of its own, in a ROS domain of its own."""
 
 import os
+import socket
 import subprocess
 import sys
 from collections.abc import Iterator
@@ -11,6 +12,11 @@ _SECONDS_TO_END = 5
 _VROBOT = (sys.executable, "-m", "vrobot_sim")
 _ALONE = {"ROS_AUTOMATIC_DISCOVERY_RANGE": "LOCALHOST", "ROS_DOMAIN_ID": ROS_DOMAIN}
 _WAYS_OFF_THIS_MACHINE = ("ROS_STATIC_PEERS", "ROS_DISCOVERY_SERVER", "ROS2_EASY_MODE")
+
+
+def free_port() -> int:
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        return listener.getsockname()[1]
 
 
 @contextmanager

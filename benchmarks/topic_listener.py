@@ -5,6 +5,7 @@ import sys
 import threading
 from collections import Counter
 from contextlib import suppress
+from functools import partial
 
 import rclpy
 from nav_msgs.msg import Odometry
@@ -14,15 +15,23 @@ from sensor_msgs.msg import LaserScan
 from tf2_msgs.msg import TFMessage
 
 _TOPICS = {"scan": LaserScan, "odom": Odometry, "tf": TFMessage}
+_NANOSECONDS, _SCAN_PERIOD_NS = slice(8, 12), 100_000_000
+"""Where a serialised scan has those of its stamp."""
 
 
 def main() -> None:
     rclpy.init()
     node, executor, counts = rclpy.create_node("topic_listener"), EventsExecutor(), Counter()
+
+    def count(name: str, data: bytes) -> None:
+        counts[name] += 1
+        if name.endswith("/scan") and int.from_bytes(data[_NANOSECONDS], "little") % _SCAN_PERIOD_NS:
+            counts["off beat"] += 1
+
     for namespace in sys.argv[1:]:
         for topic, kind in _TOPICS.items():
             name = f"{namespace}/{topic}"
-            node.create_subscription(kind, name, lambda _, name=name: counts.update([name]), 100, raw=True)
+            node.create_subscription(kind, name, partial(count, name), 100, raw=True)
 
     def report() -> None:
         for _ in sys.stdin:

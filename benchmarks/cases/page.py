@@ -1,7 +1,6 @@
-import shutil
 from collections.abc import Iterator
 
-from benchmarks.live import circling_rovers
+from benchmarks.live import chromium_tab, circling_rovers
 from benchmarks.measuring import BenchmarkError, Row
 
 _ROBOTS = 100
@@ -10,13 +9,8 @@ _MILLISECONDS = 20_000
 
 def page(_repeats: int) -> Iterator[Row]:
     """100 rovers in `vrobot run`, with ROS and with the page open in Chromium."""
-    from playwright.sync_api import sync_playwright
-
-    if not (chromium := shutil.which("chromium") or shutil.which("chromium-browser")):
-        raise BenchmarkError("chromium is not on the PATH.")
-    with sync_playwright() as playwright, circling_rovers(_ROBOTS) as live:
-        browser = playwright.chromium.launch(executable_path=chromium, args=["--enable-unsafe-swiftshader"])
-        tab, frames = browser.new_page(viewport={"width": 1366, "height": 768}), []
+    frames = []
+    with circling_rovers(_ROBOTS) as live, chromium_tab() as tab:
         unwatched = live.watch(lambda: tab.wait_for_timeout(_MILLISECONDS))
         tab.on("websocket", lambda socket: socket.on("framereceived", lambda text: frames.append(len(text))))
         tab.goto(live.address)

@@ -1,0 +1,1 @@
+"""Long runs that must stay healthy. `python -m benchmarks.soak --help` lists them."""
