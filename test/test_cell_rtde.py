@@ -63,3 +63,8 @@ def test_a_malformed_packet_or_a_client_that_does_not_read_harms_no_other(ur, cl
         client.set_up(b"timestamp")
         client.ask(b"S")
         assert {client.receive()[0] for _ in range(50)} == {b"U"}
+
+
+def test_it_has_the_fields_that_universal_robots_own_recorder_asks_for(client):
+    names = b"joint_position_deviation_ratio,script_control_line,actual_current_window"
+    assert (client.set_up(names), client.ask(b"S")) == (b"\1DOUBLE,UINT32,VECTOR6D", b"\1")

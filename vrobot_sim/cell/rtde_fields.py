@@ -67,7 +67,8 @@ FIELDS: Mapping[str, Field] = {
     **_zeros(
         "VECTOR6D",
         "target_qdd target_current target_moment actual_current joint_control_output actual_TCP_force tcp_offset "
-        "joint_temperatures actual_joint_voltage ft_raw_wrench payload_inertia actual_current_as_torque",
+        "joint_temperatures actual_joint_voltage ft_raw_wrench payload_inertia actual_current_as_torque "
+        "actual_current_window",
     ),
     **_zeros("VECTOR3D", "actual_tool_accelerometer payload_cog"),
     **_zeros(
@@ -75,12 +76,14 @@ FIELDS: Mapping[str, Field] = {
         "actual_execution_time actual_momentum actual_main_voltage actual_robot_voltage actual_robot_current payload "
         "standard_analog_input0 standard_analog_input1 standard_analog_output0 standard_analog_output1 io_current "
         "tool_analog_input0 tool_analog_input1 tool_output_current tool_temperature tcp_force_scalar "
+        "joint_position_deviation_ratio collision_detection_ratio euromap67_24V_voltage euromap67_24V_current "
         + _numbered("double_register", range(48)),
     ),
     **_zeros(
         "UINT32",
         "analog_io_types tool_mode tool_analog_input_types input_bit_registers0_to_31 input_bit_registers32_to_63 "
-        "output_bit_registers0_to_31 output_bit_registers32_to_63",
+        "output_bit_registers0_to_31 output_bit_registers32_to_63 script_control_line "
+        "euromap67_input_bits euromap67_output_bits",
     ),
     **_zeros("INT32", "tool_output_voltage " + _numbered("int_register", range(48))),
     **_zeros("UINT8", "tool_output_mode tool_digital_output0_mode tool_digital_output1_mode"),
