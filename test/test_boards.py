@@ -159,3 +159,13 @@ def test_a_firmata_port_write_sets_the_hosts_own_pins_whatever_they_hold_and_no_
             board.do(lambda sim, port=port: sim.board(0).set_digital(port, True))
         say("F4 06 01 90 00 00 F9", 3)
         assert (board.signal("D6"), board.signal("D7")) == (("digital", 0), ("digital", 100))
+
+
+def test_firmata_sets_modes_as_the_firmware_does(wired):
+    with linked(wired, firmata=0) as board, board.wire() as send:
+        assert send("F4 09 0B F0 6D 09 F7", 6) == "F0 6E 09 0B 01 F7"
+        assert send("F4 09 00 91 02 00 D1 01", 3) == "91 02 00"
+        assert send("F4 09 00", 3) == "91 00 00"
+        send("F4 05 03 E5 7F 01 F4 05 03 F0 70 03 68 07 50 0F F7 F4 03 01 F4 03 04 E3 68 07 F9", 3)
+        assert board.signal("D5")[1] == 0
+        assert board.signal("D3") == ("servo", pytest.approx(180 * (1000 - 544) / (2400 - 544)))

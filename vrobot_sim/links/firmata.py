@@ -93,6 +93,7 @@ class _Session:
         self._touched, self._configured = set(), set[int]()
         self._modes = [codes.OUTPUT] * PINS + [codes.ANALOG_INPUT] * CHANNELS
         self._values = [0] * (PINS + CHANNELS)
+        self._pulled_up: set[int] = set()
         self._pulses: dict[int, tuple[int, int]] = {}
         self._ports: dict[int, int | None] = {}
         """Those that are reported, and what each last read."""
@@ -131,12 +132,14 @@ class _Session:
             return
         if pin >= PINS:
             self._report_analog(pin - PINS, mode == codes.ANALOG_INPUT)
-        elif mode != self._modes[pin]:
-            self._values[pin] = 0
+        elif mode != self._modes[pin] or mode == codes.PWM:  # The firmware starts PWM at 0 each time.
+            self._values[pin] = int(mode == codes.PULL_UP)
+            self._pulses.pop(pin, None)
             self._sonars.pop(pin, None)
             if pin in self._touched:
                 self._board.rest([pin])
         self._modes[pin] = mode
+        (self._pulled_up.add if mode == codes.PULL_UP else self._pulled_up.discard)(pin)
         self._configured.add(pin)
 
     def _configure_servo(self, data: bytes) -> None:
@@ -153,6 +156,8 @@ class _Session:
         for bit, pin in enumerate(range(8 * port, min(8 * port + 8, PINS))):
             if (level := number(data) >> bit & 1) or pin in self._touched or pin in self._configured:
                 self._write_pin(pin, level)
+            if level and self._modes[pin] == codes.INPUT:  # The older way to ask for a pull-up.
+                self._pulled_up.add(pin)
 
     def _write_pin(self, pin: int, level: int) -> None:
         if pin < PINS and self._modes[pin] == codes.OUTPUT:
@@ -192,7 +197,7 @@ class _Session:
         self._samples_at = now + self._interval if is_sampling else self._samples_at
         channels, sonars = (sorted(self._channels), self._sonars) if is_sampling else ([], {})
         pins = [it for it in range(PINS) if it // 8 in self._ports and self._modes[it] in (codes.INPUT, codes.PULL_UP)]
-        wanted: dict[Read, int] = {("digital", f"D{pin}"): self._modes[pin] == codes.PULL_UP for pin in pins}
+        wanted: dict[Read, int] = {("digital", f"D{pin}"): pin in self._pulled_up for pin in pins}
         wanted |= {("adc", f"ADC{channel}"): 0 for channel in channels}
         reads: list[Read] = [*wanted]
         reads += [("ping", f"D{pin}") for pair in sonars.items() for pin in pair]
@@ -200,7 +205,7 @@ class _Session:
         answers, messages = iter(self._board.read(reads, wanted)), []
         levels = dict.fromkeys(self._ports, 0)
         for pin, level in zip(pins, answers, strict=False):
-            levels[pin // 8] |= (self._modes[pin] == codes.PULL_UP if level is None else level) << pin % 8
+            levels[pin // 8] |= (pin in self._pulled_up if level is None else level) << pin % 8
         messages += [
             bytes([codes.DIGITAL + port]) + halves(it) for port, it in levels.items() if it != self._ports[port]
         ]
