@@ -36,7 +36,7 @@ OPTIONS = -O -X "utf8"
 
 @pytest.mark.parametrize("encode", [str.encode, lambda text: text.replace("\n", "\r\n").encode("utf-16")])
 def test_a_project_gives_its_controller_its_environment_its_options_and_its_libraries(tmp_path, monkeypatch, encode):
-    names = "DATA OLD Greeting CHAINED SYSTEM BITS LD_LIBRARY_PATH"
+    names = "DATA OLD Greeting CHAINED SYSTEM BITS LD_LIBRARY_PATH WEBOTS_ROBOT_NAME"
     text = f"tell(*map(os.getenv, {names.split()}), sys.flags.optimize, sys.argv[1:], os.getcwd())"
     folder = program(tmp_path / "controllers" / "mine" / "mine.py", text).parent
     (folder / "runtime.ini").write_bytes(encode(INI))
@@ -63,7 +63,8 @@ def test_a_project_gives_its_controller_its_environment_its_options_and_its_libr
             *(
                 "linux",
                 "64",
-                f"/webots:{tmp_path}/libraries/a:{tmp_path}/libraries/b:/own",
+                f"/webots:{tmp_path}/libraries/a:{tmp_path}/libraries/b:{folder}:/own",
+                "robot",
                 1,
                 ["007", "a b"],
                 str(folder),
@@ -95,3 +96,9 @@ def test_a_mistake_has_its_line(tmp_path, text, message):
     (tmp_path / "runtime.ini").write_text(text)
     with pytest.raises(DesignError, match=message):
         command_line(tmp_path / "a.py", [])
+
+
+def test_the_libraries_are_added_after_runtime_ini_is_read(tmp_path):
+    (tmp_path / "libraries" / "a").mkdir(parents=True)
+    (tmp_path / "runtime.ini").write_text("[environment variables]\nWEBOTS_LIBRARY_PATH = /w\nLD_LIBRARY_PATH = /own")
+    assert command_line(tmp_path / "a.py", []).environment["LD_LIBRARY_PATH"] == f"/w:{tmp_path}/libraries/a:/own"

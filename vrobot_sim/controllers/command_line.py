@@ -48,12 +48,13 @@ def command_line(program: Path, arguments: Sequence[str]) -> CommandLine:
     folder = program.parent
     if program.suffix == ".py":
         _check_not_hidden(folder / "controller.py")
-    ini = read_runtime_ini(folder, _with_first(os.environ, _LIBRARY_PATH, _libraries(folder)))
+    ini = read_runtime_ini(folder, _with_first(os.environ, _LIBRARY_PATH, [str(folder)]))
+    environment = _with_first(ini.environment, _LIBRARY_PATH, _libraries(folder, ini.environment))
     words = [*_start_of(program, ini), *arguments]
     if not shutil.which(folder / words[0] if os.sep in words[0] else words[0], path=ini.environment.get("PATH")):
         advice = "Make it executable." if words[0] == str(program) else "Install it, or set COMMAND in runtime.ini."
         raise VrobotError(f"The controller {program.name} cannot be started, since {words[0]} cannot be run. {advice}")
-    return CommandLine(words, folder, with_python_library(ini.environment))
+    return CommandLine(words, folder, with_python_library(environment))
 
 
 def with_python_library(environment: Mapping[str, str]) -> dict[str, str]:
@@ -76,11 +77,11 @@ def _with_first(environment: Mapping[str, str], name: str, entries: Sequence[str
     return dict(environment) | ({name: joined} if joined else {})
 
 
-def _libraries(folder: Path) -> list[str]:
+def _libraries(folder: Path, environment: Mapping[str, str]) -> list[str]:
     """A project has controllers/NAME/ and libraries/. Without that layout, the program's own folder is its project."""
     project = next((each.parent for each in (folder.parent, folder) if each.name == "controllers"), folder)
     own = sorted(str(each) for each in (project / "libraries").glob("*") if each.is_dir())
-    return [os.environ.get("WEBOTS_LIBRARY_PATH", ""), *own]
+    return [environment.get("WEBOTS_LIBRARY_PATH", ""), *own]
 
 
 def _start_of(program: Path, ini: RuntimeIni) -> list[str]:

@@ -34,6 +34,7 @@ class Seat:
         variables = {
             ADDRESS_VARIABLE: address,
             KEY_VARIABLE: self.key,
+            "WEBOTS_ROBOT_NAME": rig.name,
             SEED_VARIABLE: str(rig.context.noise_key(rig.name)),
         }
         self._process = Process(rig.name, command_line(role.program, role.spec.args), variables)
