@@ -306,3 +306,16 @@ def test_a_mistyped_name_in_c_lists_the_names_and_is_told_once(tmp_path):
     subprocess.run(f"cc a.c {run_vrobot('controller', '--c-flags').strip()} -o a", shell=True, check=True, cwd=tmp_path)
     said = run_for(0.1, controller=tmp_path / "a").text
     assert len(re.findall(r'"Sonr" was not found on "rover". It has: .*Sonar', said)) == said.count("not the tag") == 1
+
+
+def test_a_pose_from_another_node_and_the_properties_that_are_only_set(tmp_path):
+    text = """
+    robot = Supervisor(); me, pan = robot.getSelf(), robot.getFromDef("PAN"); tell(*pan.getPose())
+    me.getField("translation").setSFVec3f([0.5, -0.5, 0]); me.getField("rotation").setSFRotation([0, 0, 1, 1])
+    tell(*pan.getPose(me))
+    sonar = robot.getDevice("Sonar"); sonar.enable(8); sonar.sampling_period = None
+    try: robot.getDevice("Left Wheel").torque = 1
+    except NoForcesError: tell(sonar.sampling_period, me.getBaseTypeName())
+    """
+    at_the_origin, moved, rest = run_for(0.1, controller=program(tmp_path / "a.py", text)).told()
+    assert (moved, rest) == (pytest.approx(at_the_origin, abs=1e-9), (0, "Robot"))

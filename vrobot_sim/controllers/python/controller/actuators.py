@@ -90,6 +90,7 @@ for _quantity in ("Torque", "Force"):
         _pattern
     ) in "set{} setAvailable{} getAvailable{} getMax{} enable{}Feedback disable{}Feedback get{}Feedback".split():  # noqa: SIM905
         setattr(Motor, _pattern.format(_quantity), needs_forces(f"Motor.{_pattern.format(_quantity)}"))
+    setattr(Motor, _quantity.lower(), property(fset=needs_forces(f"Motor.{_quantity.lower()}")))
 
 
 class LED(Device):

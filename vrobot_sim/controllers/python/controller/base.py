@@ -82,7 +82,7 @@ class Sensor(Device):
     def getSamplingPeriod(self) -> int:
         return int(self._periods.get(self._index, 0))
 
-    sampling_period = property(getSamplingPeriod, enable)
+    sampling_period = property(getSamplingPeriod, lambda self, p: self.enable(0 if p is None else p))
 
     def _sample(self, missing: Any) -> Any:
         if not self._periods.get(self._index):

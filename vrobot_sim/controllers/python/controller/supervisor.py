@@ -42,8 +42,17 @@ class Node(SnakeCase, NodeTypes):
     def getType(self) -> int:
         return int(getattr(self, self.getTypeName().upper()))
 
-    def getPose(self) -> list[float]:
-        return [*_numbers(12, "pose", self._name), 0.0, 0.0, 0.0, 1.0]
+    getBaseTypeName = getTypeName
+
+    def getPose(self, fromNode: Node | None = None) -> list[float]:  # noqa: N803
+        pose = _numbers(12, "pose", self._name)
+        if fromNode is not None:
+            frame = fromNode.getPose()
+            pose[3::4] = [own - other for own, other in zip(pose[3::4], frame[3:12:4])]  # noqa: B905
+            pose = [
+                sum(frame[k + row] * pose[k + column] for k in (0, 4, 8)) for row in range(3) for column in range(4)
+            ]
+        return [*pose, 0.0, 0.0, 0.0, 1.0]
 
     def getPosition(self) -> list[float]:
         return self.getPose()[3:12:4]
