@@ -218,6 +218,10 @@ def test_an_address_in_a_file_is_never_fetched(read):
         ("a.obj", obj() + "f 1 2 -9\n", "does not name three vertices"),
         ("a.dae", collada().replace("<p>0 2", "<p>0 9"), "geometry 'wedge' is damaged"),
         ("a.dae", collada().replace("<COLLADA", '<!DOCTYPE a [<!ENTITY b "c">]><COLLADA'), "entities"),
+        ("a.dae", collada(outer="<skew>45 0 1 0 1 0 0</skew>"), "skew or lookat"),
+        ("a.dae", collada(inner="<lookat>5 0 0 5 0 -1 0 1 0</lookat>"), "skew or lookat"),
+        ("a.dae", collada().replace('stride="3"', 'stride="4"'), "interleaved"),
+        ("a.dae", collada().replace('stride="3"', 'stride="3" offset="3"'), "interleaved"),
         ("a.gltf", gltf("gone.bin"), "needs the file 'gone.bin'"),
         ("a.glb", glb(extensionsRequired=["KHR_draco_mesh_compression"]), "Draco"),
         ("a.glb", glb(bufferViews=[]), "damaged"),
@@ -311,3 +315,9 @@ def test_a_missing_texture_logs_nothing(tmp_path, caplog):
     mesh = read_mesh(write(tmp_path / "a.dae", text))
     assert mesh.colors[0].tolist() == [255, 51, 0]
     assert not caplog.records
+
+
+def test_a_collada_axis_has_any_length_and_a_camera_may_look_at_things(read):
+    text = collada(inner="<rotate>0 0 2 180</rotate>")
+    text = text.replace("</visual_scene>", '<node id="eye"><lookat>5 0 0 0 0 0 0 0 1</lookat></node></visual_scene>')
+    assert facets(read("a.dae", text).corners.round(3)) == facets(WEDGE * (-1, -1, 1))

@@ -46,6 +46,8 @@ def read(path: Path, content: bytes) -> Reading:
     _check_nodes(root)
     if root.find(".//{*}instance_controller") is not None:
         raise InvalidValueError("it is skinned or morphed, which vrobot does not read. Export it without an armature.")
+    _check_layouts(root)
+    mended = _normalise_axes(root)
     for mesh in root.iterfind(".//{*}mesh"):
         for polygons in (*mesh.findall("{*}polylist"), *mesh.findall("{*}polygons")):
             _make_triangles(polygons, mesh)
@@ -56,7 +58,7 @@ def read(path: Path, content: bytes) -> Reading:
             del instance[:]
         if _lost(root, scene := _load(root, neighbours)):
             raise InvalidValueError(f"its geometry {quote(lost[0])} is damaged. Export it again, as triangles.")
-    portable = content.startswith(b"<?xml") and b"\0" not in content[:16] and not neighbours.asked and not lost
+    portable = content.startswith(b"<?xml") and b"\0" not in content[:16] and not (neighbours.asked or lost or mended)
     return Reading(*join(_patches(scene)), unit, up, portable, neighbours.sought)
 
 
@@ -108,6 +110,30 @@ def _check_numbers(root: Element, text: str, path: Path) -> None:
                 bad = next(iter(_NOT_FINITE.findall(numbers)), None)
             if bad:
                 raise bad_numbers(bad, path, line_at(text, max(text.find(numbers), 0) + numbers.index(bad)))
+
+
+def _check_layouts(root: Element) -> None:
+    """The library reads each of these wrongly, and says nothing."""
+    positions = {each.get("source", "")[1:] for each in root.iterfind(".//{*}input[@semantic='POSITION']")}
+    for source in root.iterfind(".//{*}mesh/{*}source"):
+        for it in source.iterfind(".//{*}accessor") if source.get("id") in positions else ():
+            if int(it.get("offset", "0")) or int(it.get("stride", "3")) > 3:
+                raise InvalidValueError("it has interleaved points, which vrobot does not read. Export it again.")
+    for node in (*root.iterfind(".//{*}lookat/.."), *root.iterfind(".//{*}skew/..")):
+        is_skewed = any(float(angle) for it in node.iterfind("{*}skew") for angle in (it.text or "").split()[:1])
+        has_shapes = any(node.find(f".//{{*}}instance_{kind}") is not None for kind in ("geometry", "node"))
+        if has_shapes and (is_skewed or node.find("{*}lookat") is not None):
+            raise InvalidValueError("it uses skew or lookat, which vrobot does not read. Export it with matrices.")
+
+
+def _normalise_axes(root: Element) -> bool:
+    """Return whether any had to be. The library stretches a mesh that turns about an axis whose length is not 1."""
+    mended = False
+    for rotation in root.iterfind(".//{*}node/{*}rotate"):
+        *axis, angle = [float(word) for word in (rotation.text or "").split()] or [0.0]
+        if (length := math.hypot(*axis)) and abs(length - 1) > 1e-4:
+            rotation.text, mended = " ".join(map(str, [*(each / length for each in axis), angle])), True
+    return mended
 
 
 def _make_triangles(polygons: Element, mesh: Element) -> None:
