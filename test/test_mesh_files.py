@@ -224,6 +224,7 @@ def test_an_address_in_a_file_is_never_fetched(read):
         ("a.dae", collada().replace('stride="3"', 'stride="3" offset="3"'), "interleaved"),
         ("a.gltf", gltf("gone.bin"), "needs the file 'gone.bin'"),
         ("a.glb", glb(extensionsRequired=["KHR_draco_mesh_compression"]), "Draco"),
+        ("a.glb", glb(nodes=[{"mesh": 0, "weights": [0, 0.5]}]), "morph weights"),
         ("a.glb", glb(bufferViews=[]), "damaged"),
         ("a.dae", "version https://git-lfs.github.com/spec/v1\noid sha256:0\nsize 9\n", "git lfs pull"),
         ("a.stl", "\n<!DOCTYPE html><html></html>", "web page"),
@@ -321,3 +322,8 @@ def test_a_collada_axis_has_any_length_and_a_camera_may_look_at_things(read):
     text = collada(inner="<rotate>0 0 2 180</rotate>")
     text = text.replace("</visual_scene>", '<node id="eye"><lookat>5 0 0 0 0 0 0 0 1</lookat></node></visual_scene>')
     assert facets(read("a.dae", text).corners.round(3)) == facets(WEDGE * (-1, -1, 1))
+
+
+def test_a_gltf_primitive_without_points_is_skipped(read):
+    meshes = [{"primitives": [{"attributes": {name: 0}} for name in ("NORMAL", "POSITION")]}]
+    assert facets(read("a.glb", glb(meshes=meshes)).corners) == facets(WEDGE)

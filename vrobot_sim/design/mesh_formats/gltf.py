@@ -44,6 +44,8 @@ def read(path: Path, content: bytes) -> Reading:
     except json.JSONDecodeError as error:
         cause = f"it is cut short, or is not valid JSON: {error.msg.lower()}. Copy or export it again."
         raise FileError(Mistake(cause, str(path), error.lineno)) from None
+    for mesh in tree.get("meshes", ()):  # The format says to skip a primitive without points.
+        mesh["primitives"] = [each for each in mesh["primitives"] if "POSITION" in each["attributes"]]
     _check(tree)
     for buffer in tree.get("buffers", ()):
         buffer.setdefault("uri", _OWN_BUFFER)
@@ -83,6 +85,8 @@ def _check(tree: Any) -> None:
             features.append("triangle fans")
         if "sparse" in tree["accessors"][primitive["attributes"]["POSITION"]]:
             features.append("sparse accessors")
+    if any(any(each.get("weights", ())) for each in (*tree.get("meshes", ()), *tree.get("nodes", ()))):
+        features.append("morph weights")
     if features:
         raise InvalidValueError(f"it uses {features[0]}, which vrobot does not read. Export it without that.")
 
