@@ -65,7 +65,8 @@ def vrobot(*arguments):
 
 def junit_cases(path="vrobot-results/junit.xml"):
     """Return each test's name, with the text of its failure or error, or else None."""
-    cases = ET.parse(path).iter("testcase")
+    cases = list(ET.parse(path).iter("testcase"))
+    assert all(case.attrib.keys() == {"name", "classname", "time"} for case in cases)  # Jenkins' schema takes no file.
     return {case.get("name"): case.findtext("failure") or case.findtext("error") for case in cases}
 
 

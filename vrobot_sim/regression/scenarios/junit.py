@@ -48,7 +48,7 @@ def _counts(entries: Sequence[Entry]) -> dict[str, str]:
 def _case(entry: Entry) -> Element:
     assert entry.outcome is not None
     classname, seconds = entry.path.with_suffix("").as_posix().strip("./").replace("/", "."), entry.outcome.seconds
-    case = Element("testcase", name=entry.title, classname=classname, file=str(entry.path), time=f"{seconds:.3f}")
+    case = Element("testcase", name=entry.title, classname=classname, time=f"{seconds:.3f}")
     if problems := entry.problems():
         kind = "error" if entry.outcome.status == "error" else "failure"
         text = "\n".join([*problems, f"Repeat it with: {entry.command}"])
