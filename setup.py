@@ -135,7 +135,7 @@ setup(
         "ruamel.yaml>=0.17.21",
         "ruamel.yaml.clib>=0.2.7",
         "transforms3d>=0.4.1",
-        "trimesh>=4",
+        "trimesh>=4.6",
         "typer>=0.9",
         "xacro>=2",
         "zstandard",
