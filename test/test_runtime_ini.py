@@ -8,6 +8,7 @@ import pytest
 from controlled import program, run_for
 from vrobot_sim import DesignError
 from vrobot_sim.controllers.command_line import command_line, find_program
+from vrobot_sim.controllers.runtime_ini import read_runtime_ini
 
 INI = """\
 ; A comment.
@@ -102,3 +103,10 @@ def test_the_libraries_are_added_after_runtime_ini_is_read(tmp_path):
     (tmp_path / "libraries" / "a").mkdir(parents=True)
     (tmp_path / "runtime.ini").write_text("[environment variables]\nWEBOTS_LIBRARY_PATH = /w\nLD_LIBRARY_PATH = /own")
     assert command_line(tmp_path / "a.py", []).environment["LD_LIBRARY_PATH"] == f"/w:{tmp_path}/libraries/a:/own"
+
+
+@pytest.mark.parametrize("lines", ["A=x\n" + "A=$(A)$(A)\n" * 50, "A=" + "x" * 70_000], ids=["doubling", "long"])
+def test_a_value_past_the_limit_is_refused(tmp_path, lines):
+    (tmp_path / "runtime.ini").write_text(f"[environment variables]\n{lines}")
+    with pytest.raises(DesignError, match="65,536 characters"):
+        read_runtime_ini(tmp_path, {})

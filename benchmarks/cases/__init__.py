@@ -15,11 +15,12 @@ from benchmarks.cases.lidar import lidar
 from benchmarks.cases.mesh import mesh
 from benchmarks.cases.page import page
 from benchmarks.cases.ros import ros
+from benchmarks.cases.sizes import sizes
 from benchmarks.cases.startup import startup
 from benchmarks.cases.threads import threads
 from benchmarks.measuring import Row
 
-_IN_PYTHON = lidar, fleet, camera, large, mesh, crowd, threads, building
+_IN_PYTHON = lidar, fleet, camera, large, mesh, crowd, threads, building, sizes
 _AS_COMMANDS = startup, ros, bags, page, cell, controller
 # Last, because they change this process for good: how it allocates, and which libraries it has loaded.
 _LAST = mvsim, irsim

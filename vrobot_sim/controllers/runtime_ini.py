@@ -29,6 +29,8 @@ _LANGUAGES, _KEYS = ("python", "java", "matlab"), ("COMMAND", "OPTIONS")
 _REFERENCE = re.compile(r"\$\((\w+)\)")
 _BEFORE_COMMENT = re.compile(r'(?:"[^"]*"|[^;]|(?<=\S);)*')
 _SECTION = re.compile(r"\[(.*)\]")
+_LONGEST = 65_536
+_TOO_LONG = f"a line, and what its $(NAME)s stand for, may each have {_LONGEST:,} characters at most."
 
 
 @dataclass
@@ -42,6 +44,8 @@ def read_runtime_ini(folder: Path, environment: Mapping[str, str]) -> RuntimeIni
     """Its lines take effect in order, so `$(NAME)` sees the earlier ones. Raises `DesignError`."""
     ini, path = RuntimeIni(dict(environment)), folder / "runtime.ini"
     for number, section, key, written in _entries(path) if path.exists() else ():
+        if sum(len(ini.environment.get(name, "")) for name in _REFERENCE.findall(written)) > _LONGEST:
+            raise FileError(Mistake(_TOO_LONG, str(path), number))
         value = _REFERENCE.sub(lambda found: ini.environment.get(found[1], ""), written)
         if section in _LANGUAGES:
             try:
@@ -59,6 +63,8 @@ def read_runtime_ini(folder: Path, environment: Mapping[str, str]) -> RuntimeIni
 def _entries(path: Path) -> Iterator[tuple[int, str, str, str]]:
     section = None
     for number, whole in enumerate(read_text(path).split("\n"), 1):
+        if len(whole) > _LONGEST:
+            raise FileError(Mistake(_TOO_LONG, str(path), number))
         line = _BEFORE_COMMENT.findall(whole.strip())[0].strip()
         key, equals, value = line.partition("=")
         if not line or line.startswith("#"):
