@@ -51,8 +51,8 @@ def replay(
     from vrobot_sim.cli.status import show_log
     from vrobot_sim.design.urdf.options import UrdfOptions
     from vrobot_sim.regression.bags.reading import open_bag
-    from vrobot_sim.regression.packing import read_run
     from vrobot_sim.regression.replay import Changes, Judge, load_run, recorded_cues
+    from vrobot_sim.regression.run_file import read_run
     from vrobot_sim.sim.settings import RunSettings
 
     given = {"robot": robot, "world": world, "xacro_args": xacro_args, "package_paths": package_paths, "seed": seed}

@@ -11,7 +11,8 @@ from vrobot_sim.messages.outputs import MARKERS, Topic, absolute_name
 from vrobot_sim.messages.types import encode, message
 from vrobot_sim.regression.bags.writing import BagWriter, creating_bag
 from vrobot_sim.regression.command_log import COMMANDS, write_entry
-from vrobot_sim.regression.packing import describe_run, pack
+from vrobot_sim.regression.packing import pack
+from vrobot_sim.regression.run_file import describe_run
 from vrobot_sim.sim.clock import NANOSECONDS, Clock
 from vrobot_sim.sim.commands import Command
 from vrobot_sim.sim.runner import Runner

@@ -12,8 +12,9 @@ from vrobot_sim.regression.bags.reading import Bag, open_bag
 from vrobot_sim.regression.command_log import COMMANDS, read_entry
 from vrobot_sim.regression.compare import Rules, compare_bags
 from vrobot_sim.regression.compare.results import restates_a_design
-from vrobot_sim.regression.packing import ROBOT_FILE, Run, load_packed
+from vrobot_sim.regression.packing import ROBOT_FILE, load_packed
 from vrobot_sim.regression.playing import Cue
+from vrobot_sim.regression.run_file import Run
 from vrobot_sim.sim.clock import NANOSECONDS
 from vrobot_sim.sim.devices import device_specs
 from vrobot_sim.sim.simulation import Simulation
@@ -92,7 +93,6 @@ class Judge:
             rules = self._rules.across_platforms().ignoring(*new_topics)
             comparison = compare_bags(self._bag.path, again, rules, report, labels)
             notes.append(f"{foreignness} The bits differ, so it is compared within tolerances.")
-            notes += [f"Not compared, since the bag is older than they are: {', '.join(new_topics)}."] * bool(
-                new_topics
-            )
+            if new_topics:
+                notes.append(f"Not compared, since the bag is older than they are: {', '.join(new_topics)}.")
         return comparison.same, "\n".join([*notes, comparison.text()])

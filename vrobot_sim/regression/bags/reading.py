@@ -17,7 +17,7 @@ from vrobot_sim.messages.types import Message
 from vrobot_sim.regression.bags.decoding import Definition, UndefinedError, define, is_stored
 from vrobot_sim.regression.bags.storage import mcap_reading, sqlite_reading
 from vrobot_sim.regression.bags.storage.folder import METADATA, Listing, find_files, read_metadata
-from vrobot_sim.regression.bags.storage.mcap_writing import MAGIC as MCAP_MAGIC
+from vrobot_sim.regression.bags.storage.mcap_framing import MAGIC as MCAP_MAGIC
 from vrobot_sim.regression.bags.storage.records import Record, Storage, StoredTopic, damaged, in_time_order
 
 _ZSTD_MAGIC = b"\x28\xb5\x2f\xfd"

@@ -1,6 +1,5 @@
 """Finishing a bag whose recording was cut off. It is done in place, so it needs next to no room."""
 
-import os
 import re
 import zlib
 from pathlib import Path
@@ -15,23 +14,20 @@ from mcap.opcode import Opcode
 from vrobot_sim.errors import BagError
 from vrobot_sim.regression.bags.metadata import write_metadata
 from vrobot_sim.regression.bags.storage.folder import METADATA
-from vrobot_sim.regression.bags.storage.mcap_writing import (
+from vrobot_sim.regression.bags.storage.mcap_framing import (
     MAGIC,
-    MESSAGE_HEAD,
     RECORD_HEAD,
-    Contents,
     Span,
-    append_summary,
-    index_records,
     read_record,
     whole_records,
+    written_size,
 )
+from vrobot_sim.regression.bags.storage.mcap_writing import MESSAGE_HEAD, Contents, append_summary, index_records
 from vrobot_sim.regression.bags.writing import locked
-from vrobot_sim.regression.packing import RUN_FOLDER, read_run
+from vrobot_sim.regression.run_file import RUN_FOLDER, read_run
 
 _NUMBERED = re.compile(r".*_(\d+)\.mcap", re.DOTALL)
-_BLOCK = 2**20
-_SECTOR = 512
+_LONGEST_OTHER_RECORD = 2**20
 _CHUNK_TIMES_AND_CHECK = 28
 
 
@@ -77,41 +73,32 @@ def _last_chunk(path: Path) -> tuple[Span, bytes] | None:
     with path.open("rb") as file:
         if not MAGIC.startswith(file.read(len(MAGIC)).rstrip(b"\0")):
             raise _damaged(path, 0)
-        for span in whole_records(file, _written_size(file)):
+        size = written_size(file, path.stat().st_size)
+        for span in whole_records(file, size):
             if span.opcode == Opcode.CHUNK:
                 _content(path, file, span)
                 last = span
             end = span.end
         file.seek(end)
-        if (rest := file.read(RECORD_HEAD.size)) and not _is_cut_record(file, rest):
+        if (rest := file.read(RECORD_HEAD.size)) and not _is_cut_record(file, rest, size):
             raise _damaged(path, end)
         return last and (last, _indexes(_content(path, file, last)))
 
 
-def _written_size(file: BinaryIO) -> int:
-    """After a power cut a file may end in a sector or more of zeros, which were never written."""
-    size = end = file.seek(0, os.SEEK_END)
-    while end > 0:
-        start = file.seek(max(end - _BLOCK, 0))
-        if (end := start + len(file.read(end - start).rstrip(b"\0"))) > start:
-            break
-    return size if size - end < _SECTOR else end
-
-
-def _is_cut_record(file: BinaryIO, head: bytes) -> bool:
+def _is_cut_record(file: BinaryIO, head: bytes, size: int) -> bool:
     """Whether the end of a file is the start of a record that we write, and not a damaged one with more behind it."""
     start = file.tell() - len(head)
-    if MAGIC.startswith(head) or len(head) < RECORD_HEAD.size or _written_size(file) <= start + RECORD_HEAD.size:
+    if MAGIC.startswith(head) or len(head) < RECORD_HEAD.size or size <= start + RECORD_HEAD.size:
         return True
     opcode, length = RECORD_HEAD.unpack(head)
     if opcode != Opcode.CHUNK:
-        return bool(0 < opcode <= Opcode.DATA_END and length < _BLOCK)
+        return bool(0 < opcode <= Opcode.DATA_END and length < _LONGEST_OTHER_RECORD)
     file.seek(start + RECORD_HEAD.size + _CHUNK_TIMES_AND_CHECK)  # A chunk states the size of its data too.
     file.read(min(int.from_bytes(file.read(4), "little"), len("zstd")))
     stated = file.read(8)
     data_start = file.tell()
     agree = data_start + int.from_bytes(stated, "little") == start + RECORD_HEAD.size + length
-    return agree or _written_size(file) <= data_start
+    return agree or size <= data_start
 
 
 def _content(path: Path, file: BinaryIO, span: Span) -> bytes:

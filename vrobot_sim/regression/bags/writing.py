@@ -16,7 +16,7 @@ from vrobot_sim.messages.outputs import Topic, absolute_name
 from vrobot_sim.messages.types import definition
 from vrobot_sim.regression.bags.metadata import offered_qos, write_metadata
 from vrobot_sim.regression.bags.storage.mcap_writing import Contents, OpenChunk, append_summary, opening, serialised
-from vrobot_sim.regression.packing import RUN_FOLDER
+from vrobot_sim.regression.run_file import RUN_FOLDER
 from vrobot_sim.sim.clock import NANOSECONDS
 from vrobot_sim.sim.settings import Split
 

@@ -18,7 +18,7 @@ from vrobot_sim.regression.compare.sides import Side, Sides
 from vrobot_sim.regression.compare.streaming import Streams
 from vrobot_sim.regression.compare.tally import Tally
 from vrobot_sim.regression.compare.tolerances import Tolerance
-from vrobot_sim.regression.packing import read_run
+from vrobot_sim.regression.run_file import read_run
 from vrobot_sim.sim.clock import NANOSECONDS
 
 Location = str | os.PathLike[str]

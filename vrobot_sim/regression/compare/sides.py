@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from vrobot_sim.regression.bags.reading import Bag
-from vrobot_sim.regression.packing import Run
+from vrobot_sim.regression.run_file import Run
 from vrobot_sim.sim.clock import NANOSECONDS
 
 

@@ -15,7 +15,8 @@ from vrobot_sim.regression.bags.reading import open_bag
 from vrobot_sim.regression.bags.storage.folder import METADATA
 from vrobot_sim.regression.command_log import COMMANDS
 from vrobot_sim.regression.compare import RuleError, Rules, compare_bags
-from vrobot_sim.regression.packing import ROBOT_FILE, RUN_FILE, RUN_FOLDER, WORLD_FILE, read_run
+from vrobot_sim.regression.packing import ROBOT_FILE, WORLD_FILE
+from vrobot_sim.regression.run_file import RUN_FILE, RUN_FOLDER, read_run
 from vrobot_sim.regression.scenarios.cases import Case, folder_name
 from vrobot_sim.regression.scenarios.files import Scenario
 from vrobot_sim.regression.scenarios.folders import read_folder

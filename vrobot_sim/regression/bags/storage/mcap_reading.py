@@ -22,19 +22,16 @@ from mcap.opcode import Opcode
 from mcap.records import Channel, Header, Schema, Statistics
 
 from vrobot_sim.errors import BagError
-from vrobot_sim.regression.bags.storage.mcap_writing import MAGIC
+from vrobot_sim.regression.bags.storage.mcap_framing import MAGIC, RECORD_HEAD, before_zeros, written_size
 from vrobot_sim.regression.bags.storage.records import BATCH_BYTES, Record, StoredTopic, Stretch, damaged, time_of
 
-_PREFIX = struct.Struct("<BQ")
-"""A record's opcode, and the length of the rest."""
 _MESSAGE = struct.Struct("<BQH4xQ8x")
-"""The prefix, the channel and the log time."""
+"""The head, the channel and the log time."""
 _CHUNK = struct.Struct("<Q8xQII")
 """The earliest time, the size and CRC of the records, and the length of the compression's name."""
 _FOOTER = struct.Struct("<BQQ8xI8s")
-"""The prefix, where the summary starts, its CRC, and the magic."""
+"""The head, where the summary starts, its CRC, and the magic."""
 _DESCRIPTIONS = {Opcode.HEADER, Opcode.SCHEMA, Opcode.CHANNEL, Opcode.STATISTICS}
-_SECTOR = 512
 
 
 class _Block(NamedTuple):
@@ -94,15 +91,16 @@ class McapFile:
 
     def _scan(self, file: BinaryIO) -> None:
         """Pass over the file, and note where the messages are."""
-        written = self._size if self.closed else _before_zeros(file, self._size)
-        if self._size - written >= _SECTOR:  # as a power cut leaves a file
-            self._size = written
+        written = self._size
+        if not self.closed:
+            self._size = written_size(file, self._size)
+            written = before_zeros(file, self._size)
         offset, end = len(MAGIC), self._size - self.closed * _FOOTER.size
         while offset < min(end, written):
             file.seek(offset)
             head = file.read(_MESSAGE.size)
-            opcode, length = _PREFIX.unpack(head[: _PREFIX.size].ljust(_PREFIX.size, b"\xff"))
-            body, after = offset + _PREFIX.size, offset + _PREFIX.size + length
+            opcode, length = RECORD_HEAD.unpack(head[: RECORD_HEAD.size].ljust(RECORD_HEAD.size, b"\xff"))
+            body, after = offset + RECORD_HEAD.size, offset + RECORD_HEAD.size + length
             if not opcode or (self.closed and after > end):
                 raise ValueError(f"the record at byte {offset} makes no sense")
             file.seek(body)
@@ -161,8 +159,8 @@ class McapFile:
 
     def _describe_all(self, records: bytes) -> None:
         offset = 0
-        while (body := offset + _PREFIX.size) <= len(records):
-            opcode, length = _PREFIX.unpack_from(records, offset)
+        while (body := offset + RECORD_HEAD.size) <= len(records):
+            opcode, length = RECORD_HEAD.unpack_from(records, offset)
             offset = body + length
             if opcode in _DESCRIPTIONS and offset <= len(records):
                 self._describe(opcode, records[body:offset])
@@ -223,7 +221,7 @@ def _messages(records: bytes, names: dict[int, str | None], whole: bool) -> list
         elif whole and (not opcode or opcode == message):
             raise McapError
     while whole and offset < end:  # records that are shorter than any message
-        offset += _PREFIX.size + _PREFIX.unpack_from(records, offset)[1]
+        offset += RECORD_HEAD.size + RECORD_HEAD.unpack_from(records, offset)[1]
     if whole and offset != end:
         raise McapError
     return batch
@@ -234,12 +232,3 @@ def _crc(file: BinaryIO, start: int, end: int) -> int:
     for offset in range(file.seek(start), end, BATCH_BYTES):
         crc = zlib.crc32(file.read(min(BATCH_BYTES, end - offset)), crc)
     return crc
-
-
-def _before_zeros(file: BinaryIO, size: int) -> int:
-    """Return a file's size without the zeros at its end."""
-    for start in reversed(range(0, size, BATCH_BYTES)):
-        file.seek(start)
-        if written := file.read(min(BATCH_BYTES, size - start)).rstrip(b"\0"):
-            return start + len(written)
-    return 0

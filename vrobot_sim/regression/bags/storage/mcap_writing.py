@@ -10,18 +10,16 @@ import zlib
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from io import BytesIO
-from typing import Any, BinaryIO, NamedTuple
+from typing import Any, BinaryIO
 
 import zstandard
 from mcap import records
-from mcap.data_stream import ReadDataStream, RecordBuilder
+from mcap.data_stream import RecordBuilder
 from mcap.opcode import Opcode
 
 from vrobot_sim import __version__
+from vrobot_sim.regression.bags.storage.mcap_framing import MAGIC, RECORD_HEAD, Span, read_record, whole_records
 
-MAGIC = b"\x89MCAP0\r\n"
-RECORD_HEAD = struct.Struct("<BQ")
 MESSAGE_HEAD = struct.Struct("<BQHIQQ")
 """Opcode, length, channel, sequence, log time and publish time."""
 
@@ -75,31 +73,6 @@ class OpenChunk:
         data, name = (zstandard.compress(content, 1), "zstd") if compression == "zstd" else (bytes(content), "")
         chunk = records.Chunk(name, data, self._end, self.start, zlib.crc32(content), len(content))
         return serialised(chunk) + index_records(self._indexes)
-
-
-class Span(NamedTuple):
-    """Where a record is."""
-
-    opcode: int
-    start: int
-    end: int
-
-
-def whole_records(file: BinaryIO, end: int) -> Iterator[Span]:
-    """Yield each record that ends by `end`, with the file at its content. Zeros count as the end."""
-    start = len(MAGIC)
-    while start + RECORD_HEAD.size <= end:
-        file.seek(start)
-        opcode, length = RECORD_HEAD.unpack(file.read(RECORD_HEAD.size))
-        if not opcode or (stop := start + RECORD_HEAD.size + length) > end:
-            return
-        yield Span(opcode, start, stop)
-        start = stop
-
-
-def read_record(kind: Any, file: BinaryIO, span: Span) -> Any:
-    file.seek(span.start + RECORD_HEAD.size)
-    return kind.read(ReadDataStream(BytesIO(file.read(span.end - file.tell()))))
 
 
 @dataclass
