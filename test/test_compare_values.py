@@ -249,6 +249,7 @@ def test_a_type_without_a_definition_is_compared_as_bytes_and_says_so(compare):
     same = compare(data, data, schemas=schemas)
     assert same.same
     assert "/t is compared as bytes, because the bag has no definition of own/msg/Secret." in same.text()
+    assert same.topics["/t"].note == "/t is compared as bytes, because the bag has no definition of own/msg/Secret."
     assert found(compare(data, b"\0\1\0\0abxd", "1e9", schemas=schemas)) == ("bytes[6]", ord("c"), ord("x"))
     assert found(compare(data, data + b"e", schemas=schemas)) == ("len(bytes)", 8, 9)
     assert found(compare(b"", data, schemas=schemas)) == ("len(bytes)", 0, 8)

@@ -77,6 +77,8 @@ class _Comparer:
         for lane in lanes:
             lane.finish((end_a, end_b) if ends else None)
         topics = {name: tally.result for name, tally in self._tallies.items() if any(tally.result.counts)}
+        for name, topic in topics.items():
+            topic.note = self._tallies[name].contents.note if topic.paired else ""
         a, b = self._sides
         if not topics:
             among = " on the topics that are chosen" if len(self._tallies) < len(self._types) else ""
@@ -107,7 +109,7 @@ class _Comparer:
             for side in self._sides
             if side.bag.unfinished
         ]
-        notes += filter(None, (self._tallies[name].contents.note for name, topic in topics.items() if topic.paired))
+        notes += filter(None, (topic.note for topic in topics.values()))
         if stampless := [name for name in self._stampless if name in topics and topics[name].paired]:
             notes.append(f"Topics with no stamp are paired in order: {', '.join(stampless)}.")
         differing = {name for topic in topics.values() for name, field in topic.fields.items() if field.differing}

@@ -74,6 +74,7 @@ class TopicResult:
     fields: dict[str, FieldResult] = field(default_factory=dict)
     """Those that were not always equal."""
     note: str = ""
+    """Why its messages, or some of them, are compared as bytes, if they are."""
     history: History | None = None
     """When there were pairs."""
     lag_ns: int = 0
