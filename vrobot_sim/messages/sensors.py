@@ -7,13 +7,11 @@ import numpy as np
 
 from vrobot_sim.design.links import WORLD
 from vrobot_sim.messages.geometry import set_vector
+from vrobot_sim.messages.state import LEAST_VARIANCE
 from vrobot_sim.messages.types import Message
 from vrobot_sim.sim.arm.state import ArmState
 from vrobot_sim.sim.readings import ColorImage, DepthImage, Fix, Ids, Inertia, Pinhole, Range, Reading, Scan, WorldPoint
 from vrobot_sim.sim.results import FULL_COLOR, ColorReading
-
-_LEAST_VARIANCE = 1e-9
-"""What a sensor without noise claims. 0 would mean unknown, and filters cannot invert it."""
 
 
 class SensorMessage(NamedTuple):
@@ -49,7 +47,7 @@ def _fill_camera_info(info: Message, camera: Pinhole) -> None:
 
 
 def _variance(noise: float) -> float:
-    return max(noise**2, _LEAST_VARIANCE)
+    return max(noise**2, LEAST_VARIANCE)
 
 
 def _fill_range(ranged: Message, reading: Range) -> None:

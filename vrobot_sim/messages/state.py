@@ -17,14 +17,14 @@ Filler = Callable[[], Message]
 ODOMETRY_TYPE = "nav_msgs/msg/Odometry"
 JOINT_STATE_TYPE = "sensor_msgs/msg/JointState"
 
-_PERFECT = 1e-9
+LEAST_VARIANCE = 1e-9
 """The variance of a perfect measurement. 0 would mean unknown, and filters cannot invert it."""
 _PLANAR = np.ix_((0, 1, 5), (0, 1, 5))
 
 
 def _odometry(stamp: Stamp, frame: str) -> Message:
     odometry = message(ODOMETRY_TYPE, header=stamp.header(frame), child_frame_id=BASE_FOOTPRINT)
-    odometry.pose.covariance[::7] = odometry.twist.covariance[::7] = _PERFECT
+    odometry.pose.covariance[::7] = odometry.twist.covariance[::7] = LEAST_VARIANCE
     return odometry
 
 
@@ -45,8 +45,8 @@ def odometry_filler(rig: Rig, stamp: Stamp) -> Filler:
         counted = body.record["odometry"]
         # A filter knows nothing of the scale errors, so what they have added up to counts as uncertainty too.
         errors = counted["covariance"] + np.outer(counted["bias"], counted["bias"])
-        odometry.pose.covariance.reshape(6, 6)[_PLANAR] = errors + _PERFECT * np.eye(3)
-        odometry.twist.covariance.reshape(6, 6)[_PLANAR] = np.diag(counted["twist_variance"] + _PERFECT)
+        odometry.pose.covariance.reshape(6, 6)[_PLANAR] = errors + LEAST_VARIANCE * np.eye(3)
+        odometry.twist.covariance.reshape(6, 6)[_PLANAR] = np.diag(counted["twist_variance"] + LEAST_VARIANCE)
         return _set_motion(odometry, counted["pose"].tolist(), counted["twist"].tolist())
 
     return from_wheels if rig.spec.odometry.from_wheels else perfect

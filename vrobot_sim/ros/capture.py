@@ -15,12 +15,12 @@ from tf2_msgs.msg import TFMessage
 from visualization_msgs.msg import Marker, MarkerArray
 
 from vrobot_sim.design.links import BASE_FOOTPRINT, WORLD, Transform
-from vrobot_sim.design.visuals import Blocks, Moment, Sweep, Visual, move, read_visuals
+from vrobot_sim.design.visuals import Moment, Sweep, Visual, move, read_visuals
+from vrobot_sim.messages.marker_shapes import blocks_of, visual_of
 from vrobot_sim.ros.client import Client, RemoteRobot
-from vrobot_sim.ros.tf_buffer import TfBuffer, matrix_of, stamp_of
+from vrobot_sim.ros.tf_buffer import TfBuffer, stamp_of
 
 _MARKERS = "/world/markers"
-_MARKER_SHAPES = {Marker.CUBE: "box", Marker.CYLINDER: "cylinder", Marker.SPHERE: "sphere"}
 
 
 @dataclass(frozen=True)
@@ -127,7 +127,7 @@ def capture(client: Client, robot: RemoteRobot) -> Capture:
         fixtures=_visuals(marker for marker in solids if marker.ns.partition("/")[0] not in {"floor", "robots"}),
         name=robot.name,
         other_robots={ns.partition("/")[2]: _visuals(each for each in solids if each.ns == ns) for ns in others},
-        blocks=[_blocks(marker) for marker in solids if marker.type == Marker.CUBE_LIST],
+        blocks=list(filter(None, map(blocks_of, solids))),
         robot=[visual.moved(frames.world_from(link, stamp)) for link, visuals in links.items() for visual in visuals],
         world_from_base=frames.world_from(BASE_FOOTPRINT, stamp),
         sweeps=[_sweep(scan, frames.world_from(scan.header.frame_id, stamp_of(scan))) for scan in scans],
@@ -148,32 +148,7 @@ def _sensors(client: Client, robot: RemoteRobot, kind: type, ending: str) -> dic
 
 
 def _visuals(markers: Iterable[Any]) -> list[Visual]:
-    return [visual.moved(_pose(marker)) for marker in markers if (visual := _shape(marker))]
-
-
-def _shape(marker: Any) -> Visual | None:
-    if marker.type == Marker.MESH_RESOURCE:
-        return Visual.of_mesh(marker.mesh_resource, _xyz(marker.scale), _rgb(marker))
-    shape = _MARKER_SHAPES.get(marker.type)
-    return Visual.of(shape, _xyz(marker.scale), _rgb(marker)) if shape else None
-
-
-def _blocks(marker: Any) -> Blocks:
-    return Blocks.of(
-        np.array([_xyz(point) for point in marker.points]), _xyz(marker.scale), _rgb(marker), _pose(marker)
-    )
-
-
-def _pose(marker: Any) -> Transform:
-    return matrix_of(marker.pose.position, marker.pose.orientation)
-
-
-def _xyz(vector: Any) -> tuple[float, float, float]:
-    return vector.x, vector.y, vector.z
-
-
-def _rgb(marker: Any) -> tuple[float, float, float]:
-    return marker.color.r, marker.color.g, marker.color.b
+    return list(filter(None, map(visual_of, markers)))
 
 
 def _sweep(scan: Any, world_from_lidar: Transform) -> Sweep:

@@ -18,6 +18,7 @@ from rclpy.time import Time
 from tf2_msgs.msg import TFMessage
 
 from vrobot_sim.errors import RosError
+from vrobot_sim.messages.geometry import planar_of, set_planar
 from vrobot_sim.navigation.jumps import JumpDetector
 from vrobot_sim.ros.spinning import interface, open_node, spinning
 
@@ -32,18 +33,12 @@ _Planar = tuple[float, float, float]
 
 
 def _planar(edge: Any) -> _Planar:
-    position, rotation = edge.transform.translation, edge.transform.rotation
-    return position.x, position.y, 2 * math.atan2(rotation.z, rotation.w)
+    return planar_of(edge.transform.translation, edge.transform.rotation)
 
 
 def _seen_from(frame: _Planar, pose: _Planar) -> _Planar:
     x, y, cos, sin = pose[0] - frame[0], pose[1] - frame[1], math.cos(frame[2]), math.sin(frame[2])
     return cos * x + sin * y, cos * y - sin * x, pose[2] - frame[2]
-
-
-def _put(position: Any, rotation: Any, pose: _Planar) -> None:
-    position.x, position.y = pose[:2]
-    rotation.z, rotation.w = math.sin(pose[2] / 2), math.cos(pose[2] / 2)
 
 
 class _Truth:
@@ -59,7 +54,7 @@ class _Truth:
         self._sent_at, edge = seconds, TransformStamped(child_frame_id=_ODOM)
         edge.header.frame_id = _MAP
         edge.header.stamp = (Time.from_msg(world.header.stamp) + Duration(seconds=_TRUTH_LIFE)).to_msg()
-        _put(edge.transform.translation, edge.transform.rotation, _seen_from(_planar(world), (0.0, 0.0, 0.0)))
+        set_planar(edge.transform.translation, edge.transform.rotation, *_seen_from(_planar(world), (0.0, 0.0, 0.0)))
         self._publisher.publish(TFMessage(transforms=[edge]))
 
     def restart(self, _base: Any, _world: Any) -> None:
@@ -73,7 +68,7 @@ class _Amcl:
     def restart(self, base: Any, world: Any) -> None:
         start = PoseWithCovarianceStamped()
         start.header.frame_id, start.header.stamp = _MAP, base.header.stamp
-        _put(start.pose.pose.position, start.pose.pose.orientation, _seen_from(_planar(world), _planar(base)))
+        set_planar(start.pose.pose.position, start.pose.pose.orientation, *_seen_from(_planar(world), _planar(base)))
         start.pose.covariance[[0, 7, 35]] = _START_VARIANCE
         self._publisher.publish(start)
 

@@ -14,7 +14,7 @@ from tf2_msgs.msg import TFMessage
 
 from vrobot_sim.design.links import ODOM, WORLD
 from vrobot_sim.errors import CommandError
-from vrobot_sim.messages.geometry import set_planar
+from vrobot_sim.messages.geometry import planar_of, set_planar
 from vrobot_sim.server.navigation import Plan
 from vrobot_sim.sim.body import Pose, offset_between
 
@@ -56,8 +56,7 @@ class _Link:
     def _hear_tf(self, data: bytes) -> None:
         """Most are the simulator's own, and not worth reading."""
         for edge in deserialize_message(data, TFMessage).transforms if f"{_MAP}\0".encode() in data else ():
-            shift, turn = edge.transform.translation, edge.transform.rotation
-            pose = Pose(shift.x, shift.y, 2 * math.atan2(turn.z, turn.w))
+            pose = Pose(*planar_of(edge.transform.translation, edge.transform.rotation))
             if (edge.header.frame_id, edge.child_frame_id) == (_MAP, ODOM) and math.isfinite(sum(pose)):
                 self._odom_in_map = pose
 

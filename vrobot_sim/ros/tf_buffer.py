@@ -39,10 +39,6 @@ def frame_name(frame_id: str) -> str:
     return frame_id.removeprefix("/")
 
 
-def matrix_of(position: Any, orientation: Any) -> Matrix:
-    return _matrix(_pose(position, orientation))
-
-
 def _pose(position: Any, orientation: Any) -> _Pose:
     return position.x, position.y, position.z, orientation.w, orientation.x, orientation.y, orientation.z
 

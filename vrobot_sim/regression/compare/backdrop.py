@@ -7,12 +7,13 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 from PIL import Image, ImageDraw
-from transforms3d.quaternions import quat2mat
 
 from vrobot_sim.design import sections
 from vrobot_sim.design.links import WORLD, Transform
 from vrobot_sim.design.visuals import Blocks, Visual, move
 from vrobot_sim.errors import VrobotError
+from vrobot_sim.messages.geometry import matrix_of
+from vrobot_sim.messages.marker_shapes import blocks_of, is_finite, visual_of
 from vrobot_sim.messages.markers import MARKERS_TYPE, WorldMarkers
 from vrobot_sim.messages.outputs import MARKERS
 from vrobot_sim.messages.types import Message
@@ -23,7 +24,6 @@ Points = NDArray[np.float64]
 """(n, 2), in metres."""
 
 _GRID_TYPE = "nav_msgs/msg/OccupancyGrid"
-_SHAPES, _CUBE_LIST, _MESH = {1: "box", 2: "sphere", 3: "cylinder"}, 6, 10
 _CUT_HEIGHT_M = 0.2
 _OVERSAMPLING = 2
 _PAPER, _FLOOR, _WALL = (255, 255, 255), (241, 243, 246), (96, 103, 115)
@@ -60,7 +60,7 @@ class Backdrop:
         if self.grid is not None and (known := _cells(self.grid) >= 0).any():
             x, y = (np.flatnonzero(known.any(axis=axis))[[0, -1]] + (0, 1) for axis in (0, 1))
             corners = np.array([(column, row, 0) for column in x for row in y]) * self.grid.info.resolution
-            points.append(move(corners, _matrix(self.grid.info.origin)))
+            points.append(move(corners, _origin(self.grid)))
         found = np.vstack([np.empty((0, 3)), *points])[:, :2]
         return np.asarray(found[np.isfinite(found).all(axis=1)])
 
@@ -126,31 +126,13 @@ def _from_map(side: Side) -> Backdrop | None:
 def _of_markers(array: Message, source: str) -> Backdrop | None:
     backdrop = Backdrop(WORLD, source)
     for marker in array.markers:
-        if marker.action or marker.ns.startswith(("robots/", "actors/")):
+        if marker.action or marker.ns.startswith(("robots/", "actors/")) or not is_finite(marker):
             continue
-        size, pose, color = _xyz(marker.scale), _matrix(marker.pose), (marker.color.r, marker.color.g, marker.color.b)
-        if not np.isfinite([*size, *color, *pose.ravel()]).all():
-            continue
-        visual = Visual.of(_SHAPES[marker.type], size, color) if marker.type in _SHAPES else None
-        if marker.type == _CUBE_LIST and marker.points:
-            backdrop.blocks.append(Blocks.of(np.array(list(map(_xyz, marker.points))), size, color, pose))
-        elif visual := Visual.of_mesh(marker.mesh_resource, size, color) if marker.type == _MESH else visual:
-            (backdrop.floor if marker.ns == "floor" else backdrop.solids).append(visual.moved(pose))
+        if blocks := blocks_of(marker):
+            backdrop.blocks.append(blocks)
+        elif visual := visual_of(marker):
+            (backdrop.floor if marker.ns == "floor" else backdrop.solids).append(visual)
     return backdrop if backdrop.floor or backdrop.solids or backdrop.blocks else None
-
-
-def _xyz(vector: Message) -> tuple[float, float, float]:
-    return vector.x, vector.y, vector.z
-
-
-def _matrix(pose: Message) -> Transform:
-    return placement(pose.position, pose.orientation)
-
-
-def placement(position: Message, rotation: Message) -> Transform:
-    matrix = np.eye(4)
-    matrix[:3, :3], matrix[:3, 3] = quat2mat((rotation.w, *_xyz(rotation))), _xyz(position)
-    return matrix
 
 
 def _hull(points: Points) -> list[tuple[float, float]]:
@@ -159,6 +141,10 @@ def _hull(points: Points) -> list[tuple[float, float]]:
     furthest = np.argmax(points @ np.array([np.cos(bearings), np.sin(bearings)]), axis=0)
     corners = [(x, y) for x, y in points[list(dict.fromkeys(furthest.tolist()))].tolist()]
     return corners if len(corners) > 1 else 2 * corners
+
+
+def _origin(grid: Message) -> Transform:
+    return matrix_of(grid.info.origin.position, grid.info.origin.orientation)
 
 
 def _cells(grid: Message) -> NDArray[np.int8]:
@@ -173,7 +159,7 @@ def _map(grid: Message, view: View) -> Image.Image:
         cells, side = cells.reshape(len(cells) // 2, 2, -1, 2).max(axis=(1, 3)), 2 * side
     step = 1 / view.pixels_per_metre
     world_from_pixel = np.array([[step, 0, view.left], [0, -step, view.top], [0, 0, 0], [0, 0, 1]])
-    cell_from_pixel = np.linalg.pinv(np.nan_to_num(_matrix(grid.info.origin))) @ world_from_pixel / side
+    cell_from_pixel = np.linalg.pinv(np.nan_to_num(_origin(grid))) @ world_from_pixel / side
     levels = Image.fromarray((np.clip(cells, -1, 100) + 1).astype(np.uint8))
     levels = levels.transform((view.width, view.height), Image.Transform.AFFINE, cell_from_pixel[:2].ravel().tolist())
     colors = np.vstack([_PAPER, np.linspace(_FLOOR, _WALL, 101)]).round().astype(np.uint8)

@@ -12,9 +12,9 @@ from numpy.typing import NDArray
 from vrobot_sim.design.links import Transform
 from vrobot_sim.design.visuals import move
 from vrobot_sim.errors import BagError
+from vrobot_sim.messages.geometry import matrix_of
 from vrobot_sim.messages.state import ODOMETRY_TYPE
 from vrobot_sim.messages.transforms import TF_TYPE
-from vrobot_sim.regression.compare.backdrop import placement
 from vrobot_sim.regression.compare.sides import Side, Sides
 
 _MOST_POINTS, _MOST_POINTS_IN_ALL, _FEWEST_POINTS = 4000, 20_000, 20
@@ -92,6 +92,6 @@ def _first_transform(side: Side, robot: str, target: str, source: str) -> Transf
                 for edge in bag.decode(topic, data).transforms:
                     ends = edge.header.frame_id.lstrip("/"), edge.child_frame_id.lstrip("/")
                     if set(ends) == {target, source}:
-                        matrix = placement(edge.transform.translation, edge.transform.rotation)
+                        matrix = matrix_of(edge.transform.translation, edge.transform.rotation)
                         return matrix if ends[0] == target else np.asarray(np.linalg.inv(matrix), np.float64)
     return None
