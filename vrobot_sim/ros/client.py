@@ -13,6 +13,7 @@ from rclpy.qos import DurabilityPolicy, QoSProfile
 
 from vrobot_sim.design.names import ros_name
 from vrobot_sim.errors import CommandError, RosError, UnknownNameError, suggest
+from vrobot_sim.ros.domains import own_domain
 from vrobot_sim.ros.fields import fill, to_data
 from vrobot_sim.ros.spinning import interface, open_node
 from vrobot_sim.sim.calls import ARM_CALLS, CALLS, Call
@@ -49,7 +50,7 @@ class Client:
         while not self.spin(_DISCOVERY_SECONDS, until=self._roll_call.service_is_ready):
             if not self._graph_is_growing():
                 raise RosError(
-                    f"No simulator is running in ROS domain {os.environ.get('ROS_DOMAIN_ID') or 0}. Start one with "
+                    f"No simulator is running in ROS domain {own_domain()}. Start one with "
                     "`vrobot run` in another terminal, and give both terminals the same ROS_DOMAIN_ID."
                 )
         # A response is lost if the simulator has not yet heard of this node. Once one has come, it has.

@@ -1,5 +1,6 @@
-"""ROS domains that nothing else on this machine uses. No rclpy."""
+"""ROS domains: the one that this process is in, and free ones. No rclpy."""
 
+import os
 import random
 import socket
 from collections.abc import Iterator
@@ -10,6 +11,10 @@ from vrobot_sim.errors import RosError
 _DOMAINS = range(1, 101)  # the ports of higher ones lie among those that Linux hands out at random
 _CLAIM_PORT_BASE = 32768  # ROS's own domain_coordinator claims a domain in the same way
 _FIRST_PARTICIPANT_PORT, _PORTS_OF_A_DOMAIN = 7410, 250
+
+
+def own_domain() -> str:
+    return os.environ.get("ROS_DOMAIN_ID") or "0"
 
 
 @contextmanager

@@ -1,6 +1,5 @@
 """A running simulation's place on the ROS graph."""
 
-import os
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager, closing, contextmanager
@@ -12,6 +11,7 @@ from rclpy.parameter import Parameter
 from vrobot_sim.errors import RosError
 from vrobot_sim.messages.feed import Feed
 from vrobot_sim.messages.outputs import CLOCK
+from vrobot_sim.ros.domains import own_domain
 from vrobot_sim.ros.endpoints import Endpoints
 from vrobot_sim.ros.publishing import Publishers
 from vrobot_sim.ros.spinning import open_node, spinning
@@ -31,10 +31,9 @@ def _clocks(node: Node) -> int:
 
 def _refuse_second_clock(node: Node, own_clocks: int) -> None:
     if _clocks(node) > own_clocks:
-        domain = os.environ.get("ROS_DOMAIN_ID") or "0"
         raise RosError(
-            f"Something in ROS domain {domain} already publishes /clock: another simulator, or a bag. Stop it, or set "
-            "ROS_DOMAIN_ID to another number, or run with --no-ros."
+            f"Something in ROS domain {own_domain()} already publishes /clock: another simulator, or a bag. Stop it, "
+            "or set ROS_DOMAIN_ID to another number, or run with --no-ros."
         )
 
 

@@ -4,14 +4,15 @@ import math
 import time
 from typing import Any, NamedTuple
 
-from geometry_msgs.msg import Twist, TwistStamped
+from geometry_msgs.msg import Twist
 from nav_msgs.msg import Odometry
 from rclpy.duration import Duration
 
 from vrobot_sim.errors import RosError
+from vrobot_sim.messages.geometry import planar_of
 from vrobot_sim.ros.client import Client, RemoteRobot
+from vrobot_sim.ros.twists import TWISTS, twist_message
 
-_TYPES = {"geometry_msgs/msg/Twist": Twist, "geometry_msgs/msg/TwistStamped": TwistStamped}
 _SILENCE_OF_A_PAUSE_SECONDS = 1.5
 _LEAVING_SECONDS = 1.0  # A simulator that stops takes its robots' topics away before its services.
 
@@ -43,8 +44,8 @@ class RemoteControl:
     @property
     def motion(self) -> Motion:
         pose, twist = self._truth.pose.pose, self._truth.twist.twist
-        yaw = math.remainder(2 * math.atan2(pose.orientation.z, pose.orientation.w), math.tau)
-        return Motion(pose.position.x, pose.position.y, yaw, twist.linear.x, twist.linear.y, twist.angular.z)
+        x, y, yaw = planar_of(pose.position, pose.orientation)
+        return Motion(x, y, math.remainder(yaw, math.tau), twist.linear.x, twist.linear.y, twist.angular.z)
 
     @property
     def paused(self) -> bool:
@@ -60,12 +61,8 @@ class RemoteControl:
         self._agree_on_type()
 
     def drive(self, forward: float, sideways: float, turn: float) -> None:
-        message = twist = self._publisher.msg_type()
-        if isinstance(message, TwistStamped):
-            message.header.stamp, message.header.frame_id = self._truth.header.stamp, self._truth.child_frame_id
-            twist = message.twist
-        twist.linear.x, twist.linear.y, twist.angular.z = forward, sideways, turn
-        self._publisher.publish(message)
+        kind, stamp, frame = self._publisher.msg_type, self._truth.header.stamp, self._truth.child_frame_id
+        self._publisher.publish(twist_message(kind, stamp, frame, forward=forward, sideways=sideways, turn=turn))
 
     def stop(self) -> None:
         """Stop the robot, and see that the message has arrived."""
@@ -81,12 +78,12 @@ class RemoteControl:
         theirs = {
             each.topic_type
             for each in node.get_publishers_info_by_topic(self._topic)
-            if each.node_name != node.get_name() and each.topic_type in _TYPES
+            if each.node_name != node.get_name() and each.topic_type in TWISTS
         }
         heard = {
             each.topic_type for each in node.get_subscriptions_info_by_topic(self._topic) if client.is_simulator(each)
         }
-        kinds = [_TYPES[name] for name in sorted(theirs & heard or theirs or heard)]
+        kinds = [TWISTS[name] for name in sorted(theirs & heard or theirs or heard)]
         if self._publisher is not None:
             if not theirs or self._publisher.msg_type in kinds:
                 return

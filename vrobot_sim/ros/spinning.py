@@ -3,9 +3,10 @@
 import logging
 import threading
 from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import Future
 from contextlib import contextmanager
 from importlib import import_module
-from typing import Any
+from typing import Any, TypeVar
 
 import rclpy
 from rclpy.context import Context
@@ -15,6 +16,10 @@ from rclpy.signals import SignalHandlerOptions
 
 from vrobot_sim.errors import RosError
 from vrobot_sim.sim.checks import logger
+
+_Result = TypeVar("_Result")
+
+TOPICS_OF_EVERY_NODE = ("/rosout", "/parameter_events")
 
 _LONGEST_SPIN = 0.1
 _SHUTDOWN_PATIENCE = 5.0
@@ -102,3 +107,15 @@ def spinning(node: Node, on_failure: Callable[[BaseException], None], may_lag: b
         ending.set()
         thread.join(_SHUTDOWN_PATIENCE)
         executor.shutdown(timeout_sec=0)
+
+
+def submit(node: Node, function: Callable[[], _Result]) -> Future[_Result]:
+    """Have a spinning node's thread call a function. An error there ends the spinning, as any callback's does."""
+    future: Future[_Result] = Future()
+
+    def task() -> None:
+        if future.set_running_or_notify_cancel():
+            future.set_result(function())
+
+    node.executor.create_task(task)
+    return future

@@ -7,9 +7,8 @@ from typing import Any
 from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
 
 from vrobot_sim.ros.client import Client, RemoteRobot
-from vrobot_sim.ros.spinning import interface
+from vrobot_sim.ros.spinning import TOPICS_OF_EVERY_NODE, interface
 
-_OF_EVERY_NODE = ("/rosout", "/parameter_events")
 _OF_NO_ROBOT = ("/clock", "/digital", "/ports", "/pwm", "/servo", "/world/markers")
 
 _MOST_ROUNDS = 3
@@ -78,7 +77,7 @@ def _measure(client: Client, chosen: RemoteRobot | None, seconds: float) -> tupl
     topics = {
         topic: types
         for topic, types in sorted(known.items())
-        if topic not in _OF_EVERY_NODE
+        if topic not in TOPICS_OF_EVERY_NODE
         and (chosen is None or topic in _OF_NO_ROBOT or client.owner(topic) in (chosen, None))
     }
     publishers = {topic: client.node.get_publishers_info_by_topic(topic) for topic in topics}

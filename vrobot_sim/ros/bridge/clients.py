@@ -12,6 +12,7 @@ from vrobot_sim.ros.bridge.driving import velocity_of
 from vrobot_sim.ros.bridge.lines import line, read_request
 from vrobot_sim.ros.bridge.robot import BridgedRobot
 from vrobot_sim.ros.bridge.server import LONGEST_LINE, Connection
+from vrobot_sim.ros.spinning import submit
 
 _LONGEST_QUOTE = 100
 
@@ -25,15 +26,7 @@ class Clients:
         """By name, so that a client has its robot again if that goes and comes back."""
 
     def call(self, function: Callable[[], None]) -> Future[None]:
-        future: Future[None] = Future()
-
-        def task() -> None:
-            if future.set_running_or_notify_cancel():
-                function()
-                future.set_result(None)
-
-        self._node.executor.create_task(task)
-        return future
+        return submit(self._node, function)
 
     def greet(self, client: Connection) -> None:
         self._seat(client, self._choices.get(client) or self._obvious_choice())

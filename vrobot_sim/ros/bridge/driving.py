@@ -4,7 +4,6 @@ import time
 from contextlib import suppress
 from typing import Any, NamedTuple
 
-from geometry_msgs.msg import Twist, TwistStamped
 from rclpy.duration import Duration
 from rclpy.event_handler import PublisherEventCallbacks
 from rclpy.node import Node
@@ -12,11 +11,11 @@ from rclpy.qos import qos_profile_sensor_data
 from rosgraph_msgs.msg import Clock
 
 from vrobot_sim.errors import CommandError, suggest
+from vrobot_sim.ros.twists import TWISTS, twist_message
 from vrobot_sim.sim.checks import Warnings, finite
 
 STOP = "stop"
 _DIRECTIONS = {"forward": (1, 0), "reverse": (-1, 0), "left": (0, 1), "right": (0, -1), STOP: (0, 0)}
-_TYPES = {"geometry_msgs/msg/Twist": Twist, "geometry_msgs/msg/TwistStamped": TwistStamped}
 _LONGEST_QUOTE = 40
 
 REPEAT_PERIOD = 0.05
@@ -154,8 +153,8 @@ class Driver:
         """Use the type that the robot reads. If there are readers of both, go with the other publishers."""
         read = {each.topic_type for each in self._node.get_subscriptions_info_by_topic(self._full_name)}
         written = {each.topic_type for each in self._node.get_publishers_info_by_topic(self._full_name)}
-        usable = read & _TYPES.keys()
-        kinds = [_TYPES[name] for name in sorted(usable & written or usable)]
+        usable = read & TWISTS.keys()
+        kinds = [TWISTS[name] for name in sorted(usable & written or usable)]
         if self._publisher is not None and self._publisher.msg_type not in kinds:
             self._drop_publisher()
         if self._publisher is None and kinds:
@@ -164,11 +163,6 @@ class Driver:
                 self._publisher = self._node.create_publisher(kinds[0], self._topic, 1, event_callbacks=quiet)
 
     def _publish(self) -> None:
-        if self._publisher is None:
-            return
-        message = twist = self._publisher.msg_type()
-        if isinstance(message, TwistStamped):
-            message.header.stamp, message.header.frame_id = self._heartbeat.now(), self._frame
-            twist = message.twist
-        twist.linear.x, twist.angular.z, twist.linear.y = self.velocity
-        self._publisher.publish(message)
+        if self._publisher is not None:
+            kind, now = self._publisher.msg_type, self._heartbeat.now()
+            self._publisher.publish(twist_message(kind, now, self._frame, **self.velocity._asdict()))

@@ -1,18 +1,16 @@
 """Judges the evidence. Causes come before what may follow from them."""
 
-import os
-
 from vrobot_sim.ros.doctor import connections, frames, inputs, owners, timing
 from vrobot_sim.ros.doctor.evidence import Evidence, base_name
 from vrobot_sim.ros.doctor.findings import Problem, Report, subject
 from vrobot_sim.ros.doctor.trees import Forest
-
-_OF_EVERY_NODE = ("/rosout", "/parameter_events")
+from vrobot_sim.ros.domains import own_domain
+from vrobot_sim.ros.spinning import TOPICS_OF_EVERY_NODE
 
 
 def diagnose(evidence: Evidence) -> Report:
     nodes = [name for name in evidence.nodes if not base_name(name).startswith("_")]
-    if not nodes and not any(each for topic, each in evidence.publishers.items() if topic not in _OF_EVERY_NODE):
+    if not nodes and not any(each for topic, each in evidence.publishers.items() if topic not in TOPICS_OF_EVERY_NODE):
         return Report([_empty_graph()], [], [])
     forest = Forest(evidence)
     problems = [
@@ -38,6 +36,6 @@ def diagnose(evidence: Evidence) -> Report:
 def _empty_graph() -> Problem:
     return Problem(
         "empty_graph",
-        f"No node is running in ROS domain {os.environ.get('ROS_DOMAIN_ID') or 0}.",
+        f"No node is running in ROS domain {own_domain()}.",
         "Start the robot, for instance with `vrobot run`, and give both terminals the same ROS_DOMAIN_ID.",
     )

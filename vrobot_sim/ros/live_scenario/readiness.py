@@ -9,8 +9,9 @@ from rclpy.qos import QoSCompatibility, qos_check_compatible
 
 from vrobot_sim.design.model import InvalidValueError
 from vrobot_sim.regression.scenarios.format.program import Ready
+from vrobot_sim.ros.spinning import TOPICS_OF_EVERY_NODE
 
-_OF_EVERY_NODE = ("/rosout", "/parameter_events", "/clock")
+_OF_EVERY_NODE = (*TOPICS_OF_EVERY_NODE, "/clock")
 
 
 class Readiness:

@@ -3,7 +3,8 @@
 import threading
 import time
 from collections.abc import Callable, Mapping
-from concurrent.futures import Future, TimeoutError  # noqa: A004 - it is another class before Python 3.11
+from concurrent.futures import TimeoutError  # noqa: A004 - it is another class before Python 3.11
+from contextlib import suppress
 from typing import Any, TypeVar
 
 from rclpy.node import Node
@@ -12,7 +13,7 @@ from vrobot_sim.cell.machine import MachineAwayError
 from vrobot_sim.errors import CommandError
 from vrobot_sim.ros.bridge.roster import Member
 from vrobot_sim.ros.fields import fill, to_data
-from vrobot_sim.ros.spinning import interface
+from vrobot_sim.ros.spinning import interface, submit
 from vrobot_sim.sim.calls import ARM_CALLS, CALLS
 
 _Result = TypeVar("_Result")
@@ -43,18 +44,12 @@ class Link:
         self._changing = threading.Lock()
 
     def on_executor(self, function: Callable[[], _Result]) -> _Result:
-        future: Future[_Result] = Future()
-
-        def task() -> None:
-            if future.set_running_or_notify_cancel():
-                future.set_result(function())
-
-        try:
-            self.node.executor.create_task(task)
-            return future.result(PATIENCE)
-        except (TimeoutError, AttributeError):  # The node has no executor once the bridge is ending.
+        with suppress(AttributeError):  # The node has no executor once the bridge is ending.
+            future = submit(self.node, function)
+            with suppress(TimeoutError):
+                return future.result(PATIENCE)
             future.cancel()
-            raise MachineAwayError("The bridge is busy, or is ending.") from None
+        raise MachineAwayError("The bridge is busy, or is ending.")
 
     def offers(self, call: str) -> bool:
         return bool(self.node.count_services(self.node.resolve_service_name(self._clients[call].srv_name)))
