@@ -7,7 +7,7 @@ from vrobot_sim.design import mesh_writer
 from vrobot_sim.design.robot import RobotSpec
 from vrobot_sim.design.shapes import Mesh
 from vrobot_sim.design.urdf_writer import urdf_text, urdf_tree
-from vrobot_sim.export.gazebo_tags import add_gazebo_tags
+from vrobot_sim.export.gazebo.tags import add_gazebo_tags
 
 
 def urdf_files(robot: RobotSpec, target: Path) -> tuple[dict[Path, bytes], list[str]]:

@@ -1,0 +1,1 @@
+"""What Gazebo needs beyond links and joints."""
