@@ -21,7 +21,6 @@ _SMALLEST_RADIUS = 0.05
 class Scanner:
     """The lidar that a robot navigates by."""
 
-    name: str
     topic: str
     """In full, since Nav2's releases resolve a costmap's relative topics in different ways."""
     height: float
@@ -131,4 +130,4 @@ def _scanner(rig: Rig, namespace: str) -> Scanner:
     spec, topic = lidar.spec, sensor_topics(rig)[lidar]["scan"][0]
     looks_like_an_echo = spec.no_echo is not None and spec.min_range < spec.no_echo <= spec.max_range
     reach = 0.99 * spec.no_echo if spec.no_echo and looks_like_an_echo else spec.max_range
-    return Scanner(spec.name, f"{namespace}/{topic}", float(poses[lidar][2, 3]), lidar.rate, reach)
+    return Scanner(f"{namespace}/{topic}", float(poses[lidar][2, 3]), lidar.rate, reach)
