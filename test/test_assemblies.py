@@ -136,6 +136,13 @@ def test_mirrored_mecanum_wheels_give_the_mirrored_motion(angles):
     assert image == pytest.approx((x, -y, -yaw))
 
 
+def test_a_mirrored_wheel_with_a_roller_angle_has_its_tread_on_the_other_side():
+    front = wheel("Front", spinner("D0"), 85, 100)
+    front["wheel"] |= {"type": "mecanum", "roller_angle": -45, "offset": [0, 20, 0]}
+    robot = load({"assemblies": both_sides({"parts": [front]}, port_offset=1)}).robot._rig.spec
+    assert [each.y for each in robot.wheelbase.wheels] == pytest.approx([0.105, -0.105])
+
+
 def test_a_car_with_mirrored_steering_follows_the_curve():
     knuckle = part("Knuckle", servo("D1"), type="revolute", position=[200, 85, 0], min=-45, max=45)
     side = {"parts": [wheel("Rear", spinner("D0"), 85), knuckle, wheel("Front", None, 0) | {"parent": "Knuckle"}]}

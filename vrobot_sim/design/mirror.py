@@ -42,6 +42,6 @@ def mirror_part(part: Part) -> Part:
     image = rewrite(part, _RULES)
     if isinstance(part.joint, MovingJoint) and not part.joint.slides:
         image = changed(image, joint=changed(image.joint, axis=_reflect_turns(part.joint.axis)))
-    if part.wheel is not None and part.wheel.roller_angle is not None:
-        image = changed(image, wheel=changed(part.wheel, roller_angle=0.0 - part.wheel.roller_angle))
+    if image.wheel is not None and image.wheel.roller_angle is not None:
+        image = changed(image, wheel=changed(image.wheel, roller_angle=0.0 - image.wheel.roller_angle))
     return image
