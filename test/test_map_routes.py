@@ -8,7 +8,7 @@ from shapely import affinity
 from map_files import HUT, pgm, save_boxes, save_map, world_of
 from vrobot_sim.design.files import read_design
 from vrobot_sim.design.hints import world_hints
-from vrobot_sim.design.routes import crossings
+from vrobot_sim.design.hints.routes import crossings
 
 
 def assert_judged_as(solid, what, **world):

@@ -1,17 +1,14 @@
 """Hints at joints that are hardly where they were meant to be, or cannot move as they were meant to."""
 
 import re
-from collections.abc import Iterator
 
 from vrobot_sim.design.drives import ServoSpec
-from vrobot_sim.design.joints import ContinuousJoint, MovingJoint
+from vrobot_sim.design.hints.rule import Found, part_indexes
+from vrobot_sim.design.joints import ContinuousJoint, MovingJoint, PrismaticJoint
 from vrobot_sim.design.links import home_poses
-from vrobot_sim.design.model import KeyPath
 from vrobot_sim.design.parts import Part
 from vrobot_sim.design.robot import RobotSpec
 from vrobot_sim.design.units import LENGTH
-
-_Found = Iterator[tuple[str, KeyPath]]
 
 _ON_FLOOR = 0.002 + 1e-9
 _CLOSE_ENOUGH = 1 + 1e-9  # degrees or millimetres
@@ -23,9 +20,9 @@ def is_moved(part: Part) -> bool:
     return bool(part.drive or (isinstance(part.joint, MovingJoint) and part.joint.mimic))
 
 
-def wheels_off_the_floor(robot: RobotSpec) -> _Found:
+def wheels_off_the_floor(robot: RobotSpec) -> Found:
     """Wheels that are out by the same amount share a hint."""
-    poses, indexes = home_poses(robot.links), {part.name: index for index, part in enumerate(robot.tree.parts)}
+    poses, indexes = home_poses(robot.links), part_indexes(robot)
     by_gap: dict[float, list[str]] = {}
     for wheel in () if robot.imported else robot.wheelbase.wheels:
         gap = float(poses[wheel.link][2] @ (*wheel.settings.offset, 1.0)) - abs(wheel.radius)
@@ -39,7 +36,7 @@ def wheels_off_the_floor(robot: RobotSpec) -> _Found:
         yield f"{cause} Move {joints} {way} by {abs(gap):g} mm.", ("parts", indexes[names[0]], "joint", "position")
 
 
-def joints_without_drive(robot: RobotSpec) -> _Found:
+def joints_without_drive(robot: RobotSpec) -> Found:
     """A joint with `command` or a name for ROS is meant for joint_commands, as all those of a URDF are."""
     if robot.imported:
         return
@@ -80,7 +77,16 @@ def _passive(robot: RobotSpec) -> set[str | None]:
     return found
 
 
-def narrow_calibrations(robot: RobotSpec) -> _Found:
+def slide_without_calibration(robot: RobotSpec) -> Found:
+    for index, part in enumerate(robot.tree.parts):
+        if isinstance(part.joint, PrismaticJoint) and isinstance(part.drive, ServoSpec) and not part.drive.calibration:
+            ends = zip(robot.servo_range, part.joint.limits, strict=True)
+            rows = ", ".join(f"[{position:g}, {LENGTH.from_si(limit):g}]" for position, limit in ends)
+            cause = "with no calibration the servo's range spans -90 to 90 mm, whatever the joint's limits are."
+            yield f"{cause} To span the limits, write calibration: [{rows}].", ("parts", index, "drive")
+
+
+def narrow_calibrations(robot: RobotSpec) -> Found:
     """A slide with no calibration has a hint of its own."""
     for index, part in enumerate(robot.tree.parts):
         joint, drive = part.joint, part.drive

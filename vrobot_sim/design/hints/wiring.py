@@ -1,7 +1,6 @@
 """Hints at drives and devices that are wired in a way that is hardly meant."""
 
 from collections import defaultdict
-from collections.abc import Iterator
 from itertools import count
 from typing import NamedTuple
 
@@ -9,14 +8,14 @@ import numpy as np
 
 from vrobot_sim.design.device import DeviceSpec, WiredSpec
 from vrobot_sim.design.drives import ContinuousServoSpec, MotorSpec
+from vrobot_sim.design.hints.joints import is_moved
+from vrobot_sim.design.hints.rule import Found, part_indexes
 from vrobot_sim.design.links import home_poses
 from vrobot_sim.design.model import KeyPath
 from vrobot_sim.design.parts import Part
 from vrobot_sim.design.rewiring import boards_of, ports_of
 from vrobot_sim.design.robot import RobotSpec
 from vrobot_sim.design.values import DIGITAL_PORTS
-
-_Found = Iterator[tuple[str, KeyPath]]
 
 _ON_CENTRE_LINE = 1e-9
 _OFTEN_SHARED = ("direction_port", "enable_port")
@@ -41,7 +40,41 @@ class _Use(NamedTuple):
     path: KeyPath
 
 
-def wheels_at_odds(robot: RobotSpec) -> _Found:
+def wheels_without_drive(robot: RobotSpec) -> Found:
+    wheels = [index for index, part in enumerate(robot.tree.parts) if part.wheel is not None]
+    if wheels and not any(is_moved(robot.tree.parts[index]) for index in wheels):
+        advice = "Give each its own, such as drive: {type: continuous_servo, port: D0}."
+        yield f"no wheel has a drive, so neither ports nor cmd_vel can move the robot. {advice}", ("parts", wheels[0])
+
+
+def _driven_wheels(robot: RobotSpec) -> list[tuple[int, float]]:
+    """Return the index of each driven wheel's part, and how far to the left it is."""
+    indexes = part_indexes(robot)
+    parts = [(robot.links[wheel.link].part, wheel.y) for wheel in robot.wheelbase.wheels]
+    return [(indexes[part.name], y) for part, y in parts if part and part.drive]
+
+
+def both_sides_on_one_port(robot: RobotSpec) -> Found:
+    """This is what an assembly comes to that is used twice with its own ports."""
+    sides: dict[object, float] = {}
+    for index, y in () if robot.wheelbase.steering else _driven_wheels(robot):
+        drive, use = robot.tree.parts[index].drive, robot.tree.part_origins[index].path[:2]
+        assert drive is not None
+        if sides.setdefault((drive.board, *drive.ports.values()), y) * y < 0 and use[0] == "assemblies":
+            cause = f"wheels on both sides are on {', '.join(drive.ports.values())}, so the robot cannot steer."
+            yield f"{cause} Give this use of the assembly its own ports, with ports or port_offset.", use
+            return
+
+
+def driven_wheels_on_one_side(robot: RobotSpec) -> Found:
+    driven = [] if robot.wheelbase.steering else _driven_wheels(robot)
+    for side, sign, other in (("left", 1, "negative"), ("right", -1, "positive")):
+        if driven and all(sign * y > _ON_CENTRE_LINE for _, y in driven):
+            advice = f"A differential drive needs a wheel with a drive on the other side too, at a {other} Y."
+            yield f"every driven wheel is on the {side}. {advice}", ("parts", driven[-1][0], "joint", "position")
+
+
+def wheels_at_odds(robot: RobotSpec) -> Found:
     """Find wheels that fight on one side or, failing that, sides that would spin the robot."""
     motors = _motors(robot)
     if len({type(motor.drive) for motor in motors}) != 1:
@@ -76,7 +109,7 @@ def wheels_at_odds(robot: RobotSpec) -> _Found:
 
 
 def _motors(robot: RobotSpec) -> list[_Motor]:
-    indexes = {part.name: index for index, part in enumerate(robot.tree.parts)}
+    indexes = part_indexes(robot)
     return [
         _Motor(indexes[part.name], part.name, part.drive, wheel.y > 0, (wheel.radius > 0) != part.drive.invert)
         for wheel in robot.wheelbase.wheels
@@ -107,7 +140,7 @@ def _flip(robot: RobotSpec, cause: str, motors: list[_Motor]) -> tuple[str, KeyP
     return " ".join([cause, *steps]), ("parts", motors[0].at, "drive", "invert")
 
 
-def ports_used_twice(robot: RobotSpec) -> _Found:
+def ports_used_twice(robot: RobotSpec) -> Found:
     """Devices that only follow a port, as an LED and a gripper do, may share it with any drive."""
     uses: dict[tuple[int, str], list[_Use]] = defaultdict(list)
     for index, part in enumerate(robot.tree.parts):

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 
+from vrobot_sim.design.hints.rule import Found
 from vrobot_sim.design.meshes import MeshSettings
 from vrobot_sim.design.model import KeyPath
 from vrobot_sim.design.obstacles import MeshObstacle
@@ -24,7 +25,7 @@ def keyed_shapes(part: Part) -> Iterator[tuple[KeyPath, Shape]]:
         yield ("shapes", index), shape
 
 
-def part_scales(tree: Tree) -> Iterator[tuple[str, KeyPath]]:
+def part_scales(tree: Tree) -> Found:
     return _first_of(
         {
             ("parts", index, *key): _hint(shape, _LEAST, _MOST_PART)
@@ -35,7 +36,7 @@ def part_scales(tree: Tree) -> Iterator[tuple[str, KeyPath]]:
     )
 
 
-def obstacle_scales(world: WorldSpec) -> Iterator[tuple[str, KeyPath]]:
+def obstacle_scales(world: WorldSpec) -> Found:
     return _first_of(
         {
             ("obstacles", index): _hint(each, _LEAST_OBSTACLE if _is_assumed(each) else _LEAST, _MOST_OBSTACLE)
@@ -45,7 +46,7 @@ def obstacle_scales(world: WorldSpec) -> Iterator[tuple[str, KeyPath]]:
     )
 
 
-def _first_of(hints: Mapping[KeyPath, str | None]) -> Iterator[tuple[str, KeyPath]]:
+def _first_of(hints: Mapping[KeyPath, str | None]) -> Found:
     """One export is behind them all, so they share one hint."""
     if found := [(hint, path) for path, hint in hints.items() if hint]:
         hint, path = found[0]

@@ -9,6 +9,7 @@ from itertools import pairwise
 import numpy as np
 from numpy.typing import NDArray
 
+from vrobot_sim.design.hints.rule import Found
 from vrobot_sim.design.movers import ActorSpec, Person
 from vrobot_sim.design.obstacles import CylinderObstacle, MeshObstacle, Obstacle
 from vrobot_sim.design.occupancy import OCCUPIED, Occupancy
@@ -23,6 +24,14 @@ _Points = complex | NDArray[np.complex128]
 
 def width_of(actor: ActorSpec) -> float:
     return actor.diameter if isinstance(actor, Person) else actor.size[1]
+
+
+def routes_through_things(world: WorldSpec) -> Found:
+    for index, actor in enumerate(world.actors):
+        if crossing := next(crossings(actor, world), None):
+            waypoint, thing = crossing
+            cause = f"the way to this waypoint runs into {thing}, and an actor walks straight through."
+            yield f"{cause} Move it, or add waypoints that lead round.", ("actors", index, "waypoints", waypoint)
 
 
 def crossings(actor: ActorSpec, world: WorldSpec) -> Iterator[tuple[int, str]]:
