@@ -8,7 +8,7 @@ import pytest
 from hypothesis import Phase, given, seed, settings
 from hypothesis import strategies as st
 
-from vrobot_sim.design.yaml_edit import edit_text
+from vrobot_sim.design.editing.edit import edit_text
 from vrobot_sim.design.yaml_text import parse_yaml
 
 CONFIG = Path(__file__).parents[1] / "config"

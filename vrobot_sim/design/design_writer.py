@@ -14,6 +14,7 @@ from ruamel.yaml.representer import RoundTripRepresenter
 from vrobot_sim.design.assemblies import Assembly, AssemblyFile
 from vrobot_sim.design.controller import ControllerSpec
 from vrobot_sim.design.device import DeviceSpecs
+from vrobot_sim.design.editing.style import is_inline
 from vrobot_sim.design.files import FORMAT_VERSION, Design, read_design
 from vrobot_sim.design.mesh_data import MeshData
 from vrobot_sim.design.meshes import MeshSettings
@@ -22,7 +23,6 @@ from vrobot_sim.design.robot import RobotSpec
 from vrobot_sim.design.stored_meshes import store
 from vrobot_sim.design.text import path_from
 from vrobot_sim.design.world import WorldSpec
-from vrobot_sim.design.yaml_style import is_inline
 
 _TEXT = "tag:yaml.org,2002:str"
 _BARE = frozenset(f"tag:yaml.org,2002:{kind}" for kind in ("int", "float", "bool"))

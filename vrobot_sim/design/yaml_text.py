@@ -1,6 +1,5 @@
 """Parses YAML or JSON as people type and paste it."""
 
-import json
 import re
 from contextlib import suppress
 
@@ -9,27 +8,9 @@ from ruamel.yaml.error import MarkedYAMLError, YAMLError
 
 from vrobot_sim.design.mistakes import FileError, Mistake
 from vrobot_sim.design.text import line_at
+from vrobot_sim.design.yaml_pasting import INDENT, TAB_WIDTHS, cleaned, with_spaces
 from vrobot_sim.design.yaml_tree import TreeBuilder
 
-_ODD_SPACE = re.compile("[\xa0\u2000-\u200a\u2028\u2029\u202f\u205f\u3000]")
-_NO_WIDTH = re.compile("[\u200b\u2060\ufeff\ufffe\uffff]")
-_DASH_AS_BULLET = re.compile("^([ \t]*)[\u2013\u2014\u2022](?=[ \t])", re.MULTILINE)
-_CURLY_QUOTE = re.compile("[\u2018\u201a\u201c-\u201e]")
-# A whole value or key in quotes. Straight ones are matched too, so that what they hold is passed over.
-_QUOTED = re.compile(
-    r"""((?:^|[-:\[{,])[ \t]*)(?:"(?:[^"\\\n]|\\.)*"|'[^'\n]*'"""
-    r"""|[\u201c-\u201e]([^\u201c-\u201e\n]*)[\u201c\u201d]|[\u2018\u201a]([^\u2018\n]*?)[\u2018\u2019])"""
-    r"(?=[ \t]*(?:[:,\]}#]|$))",
-    re.MULTILINE,
-)
-_SURROGATE_PAIR = re.compile(r"(?<!\\)\\ud[89ab][0-9a-f]{2}\\ud[c-f][0-9a-f]{2}", re.IGNORECASE)
-_CODE_FENCE = re.compile(r"^```\w* *$", re.MULTILINE)
-_JSON_START = re.compile(r"\s*(?:\{|/[/*])")
-_JSON_STRING_OR_COMMENT = re.compile(
-    r""""[^"\\\n]*(?:\\.[^"\\\n]*)*"?|'[^'\n]*'|(?<!\S)(?:(//.*|/\*[\s\S]*?\*/)|/\*[\s\S]*)"""
-)
-_INDENT = re.compile(r"^[ \t]*(?:-[ \t]+)*", re.MULTILINE)
-_TAB_WIDTHS = (2, 4, 8)
 _MOST_LINES = 2_000_000
 
 # What the parser says, and what to tell a person.
@@ -57,11 +38,7 @@ def parse_yaml(text: str, label: str) -> object:
     """Return the document as `YamlMapping`, `YamlList`, text and None. `label` names the file in errors."""
     if text.count("\n") > _MOST_LINES:
         raise FileError(Mistake(f"the file has more than {_MOST_LINES:,} lines. Use fewer.", label))
-    text = _CODE_FENCE.sub("", _plain_typography(text))
-    if _JSON_START.match(text):
-        text = _JSON_STRING_OR_COMMENT.sub(lambda found: "\n" * found[1].count("\n") if found[1] else found[0], text)
-    # JSON writes an emoji as two escapes, which YAML would read as two characters.
-    text = _SURROGATE_PAIR.sub(lambda pair: json.loads(f'"{pair[0].lower()}"'), text)
+    text = cleaned(text)
     return _parse_with_tabs(text, label) if "\t" in text else _parse(text, label)
 
 
@@ -71,28 +48,13 @@ def check_growth(text: str, label: str) -> None:
         TreeBuilder(YAML(typ="base").parse(text), label).measure()
 
 
-def _plain_typography(text: str) -> str:
-    """Undo what a word processor or a web page does to text. No line moves."""
-    if text.isascii():
-        return text
-    text = _DASH_AS_BULLET.sub(r"\1-", _NO_WIDTH.sub("", _ODD_SPACE.sub(" ", text)))
-    return _QUOTED.sub(_straighten, text) if _CURLY_QUOTE.search(text) else text
-
-
-def _straighten(quoted: re.Match[str]) -> str:
-    before, double, single = quoted.groups()
-    if double is not None:
-        return f'{before}"{double}"'
-    return quoted[0] if single is None else f"{before}'{single}'"
-
-
 def _parse_with_tabs(text: str, label: str) -> object:
     """YAML forbids tabs because their width is unknown, so find the width at which the file makes sense."""
     # An editor that indents with tabs never leaves as many spaces in a row as a tab is wide.
-    longest = max(len(spaces) for indent in set(_INDENT.findall(text)) for spaces in re.split("[\t-]", indent))
+    longest = max(len(spaces) for indent in set(INDENT.findall(text)) for spaces in re.split("[\t-]", indent))
     errors = []
     for likely in (True, False):
-        outcomes = [_try_tab_width(text, width, label) for width in _TAB_WIDTHS if (width > longest) == likely]
+        outcomes = [_try_tab_width(text, width, label) for width in TAB_WIDTHS if (width > longest) == likely]
         errors += [outcome for outcome in outcomes if isinstance(outcome, FileError)]
         readings = [outcome for outcome in outcomes if not isinstance(outcome, FileError)]
         if any(reading != readings[0] for reading in readings):
@@ -106,7 +68,7 @@ def _parse_with_tabs(text: str, label: str) -> object:
 def _try_tab_width(text: str, width: int, label: str) -> object:
     """Return the document, or the error that this width leads to."""
     try:
-        return _parse(_INDENT.sub(lambda indent: indent[0].expandtabs(width), text).replace("\t", " "), label)
+        return _parse(with_spaces(text, width).replace("\t", " "), label)
     except FileError as error:
         return error
 

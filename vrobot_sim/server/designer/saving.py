@@ -11,9 +11,9 @@ from typing import NamedTuple
 
 from vrobot_sim.design.confinement import is_shipped, real
 from vrobot_sim.design.design_writer import DesignCopy
+from vrobot_sim.design.editing.edit import edit_text
 from vrobot_sim.design.files import Design, Kind, Source
 from vrobot_sim.design.saving import save
-from vrobot_sim.design.yaml_edit import edit_text
 from vrobot_sim.errors import VrobotError
 from vrobot_sim.server.designer.drafts import KINDS, Draft, judge
 from vrobot_sim.server.designer.spelling import usual_spelling

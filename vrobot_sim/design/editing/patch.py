@@ -5,9 +5,9 @@ from collections import defaultdict
 from collections.abc import Hashable, Iterator
 from typing import Any
 
-from vrobot_sim.design.yaml_matching import essence, fold_key, match_items, match_keys
-from vrobot_sim.design.yaml_spans import Entry, Span
-from vrobot_sim.design.yaml_style import Style, quoted
+from vrobot_sim.design.editing.matching import essence, fold_key, match_items, match_keys
+from vrobot_sim.design.editing.spans import Entry, Span
+from vrobot_sim.design.editing.style import Style, quoted
 
 _MERGE = "<<"
 _TO_COMMA = re.compile(r"(?:\s|#.*\n)*(, *)")

@@ -9,8 +9,6 @@ from typing import Any, NamedTuple
 from ruamel.yaml import YAML, events
 from ruamel.yaml.error import YAMLError
 
-from vrobot_sim.design.yaml_text import _CODE_FENCE, _JSON_START, _JSON_STRING_OR_COMMENT, _plain_typography
-
 _TO_INDICATOR = re.compile(r"(?:\s|#.*\n|[&!]\S*\s)*[-:]")
 
 
@@ -38,18 +36,6 @@ class Entry(NamedTuple):
     lead: int
     """Just after its colon or dash, in block style."""
     value: Span
-
-
-def masked(text: str) -> str:
-    """Return strict YAML for what only `parse_yaml` reads. Unless it has characters of no width, nothing moves."""
-    text = _CODE_FENCE.sub(lambda found: _blank(found[0]), _plain_typography(text)).replace("\t", " ")
-    if _JSON_START.match(text):
-        return _JSON_STRING_OR_COMMENT.sub(lambda found: _blank(found[0]) if found[1] else found[0], text)
-    return text
-
-
-def _blank(text: str) -> str:
-    return re.sub(".", " ", text)
 
 
 def find_spans(text: str) -> Span | None:

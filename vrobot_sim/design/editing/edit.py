@@ -7,12 +7,13 @@ from typing import Any
 
 from ruamel.yaml.error import YAMLError
 
+from vrobot_sim.design.editing.matching import essence
+from vrobot_sim.design.editing.patch import Patch, style_of
+from vrobot_sim.design.editing.spans import find_spans
+from vrobot_sim.design.editing.style import Style
 from vrobot_sim.design.mistakes import FileError, Mistake
-from vrobot_sim.design.yaml_matching import essence
-from vrobot_sim.design.yaml_patch import Patch, style_of
-from vrobot_sim.design.yaml_spans import find_spans, masked
-from vrobot_sim.design.yaml_style import Style
-from vrobot_sim.design.yaml_text import _INDENT, _NO_WIDTH, _TAB_WIDTHS, parse_yaml
+from vrobot_sim.design.yaml_pasting import NO_WIDTH, TAB_WIDTHS, masked, with_spaces
+from vrobot_sim.design.yaml_text import parse_yaml
 
 _LABEL = "the edited design"
 _STRING_OR_COMMENT = re.compile(r""""(?:[^"\\\n]|\\.)*"|(?<!\w)'[^'\n]*'|(?<!\S)((?:#|//).*|/\*[\s\S]*?\*/)""")
@@ -48,8 +49,8 @@ def _without_none(value: Any) -> Any:
 
 def _patched(text: str, old: object, new: dict[str, Any], as_json: bool) -> Iterator[str]:
     """Yield ever coarser attempts, any of which may be wrong."""
-    ended = _NO_WIDTH.sub("", text).removesuffix("\n") + "\n"
-    spaced = [_with_spaces(ended, width) for width in _TAB_WIDTHS if "\t" in text]
+    ended = NO_WIDTH.sub("", text).removesuffix("\n") + "\n"
+    spaced = [with_spaces(ended, width) for width in TAB_WIDTHS if "\t" in text]
     for whole_items in (False, True):
         for source in (ended, *spaced):
             # With tabs of the wrong width, the spans are not those of `old`.
@@ -59,10 +60,6 @@ def _patched(text: str, old: object, new: dict[str, Any], as_json: bool) -> Iter
                     result = _with_comments(result, text) if whole_items else result
                     is_cut = root.is_flow and not text.endswith("\n")
                     yield result.removesuffix("\n") if is_cut else result
-
-
-def _with_spaces(text: str, width: int) -> str:
-    return _INDENT.sub(lambda indent: indent[0].expandtabs(width), text)
 
 
 def _afresh(content: dict[str, Any], as_json: bool) -> str:
