@@ -30,6 +30,10 @@ class RosError(VrobotError):
     """ROS 2 is missing, cannot be prepared, or is in a state that vrobot cannot work with."""
 
 
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
 def suggest(given: object, choices: Iterable[str]) -> str:
     """Return the end of an error message: the valid choice nearest to `given`, and then all of them."""
     names = list(dict.fromkeys(choices))

@@ -14,7 +14,6 @@ from vrobot_sim.sim.calls import ARM_CALLS, CALLS, ROBOT_CALLS, TIME_CALLS, WORL
 
 _GROUPS = {"For one robot": ROBOT_CALLS, "For an arm": ARM_CALLS, "For the world": WORLD_CALLS, "For time": TIME_CALLS}
 _USAGE_WIDTH = 32
-_FIRST_REGISTER = 128
 
 
 def _listing() -> Iterator[str]:
@@ -68,8 +67,10 @@ def _lines(answer: Mapping[str, Any]) -> Iterator[str]:
     if len(values) == 1 and not isinstance(values[0], list | dict):
         yield values[0] if isinstance(values[0], str) else _text(values[0])
     elif list(answer) == ["state"]:
+        from vrobot_sim.sim.arm.state import REGISTERS
+
         in_use = {
-            address: value for address, value in enumerate(answer["state"]["registers"], _FIRST_REGISTER) if value
+            address: value for address, value in enumerate(answer["state"]["registers"], REGISTERS.start) if value
         }
         yield from (f"{name}: {_text(value)}" for name, value in (answer["state"] | {"registers": in_use}).items())
     elif list(answer) == ["ranges"]:

@@ -5,11 +5,10 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Option
 
+from vrobot_sim.cli.flags import DashboardPort, Duration, ModbusPort, NoRos, NoWeb, RtdePort, Speed, WebPort, option
 from vrobot_sim.cli.full_disk import outlast_a_full_disk
-from vrobot_sim.cli.run import DashboardPort, ModbusPort, RtdePort, option
 from vrobot_sim.errors import VrobotError
 from vrobot_sim.ros.runtime import activate
-from vrobot_sim.server.settings import DEFAULT_PORT as DEFAULT_WEB_PORT
 from vrobot_sim.server.settings import WebSettings
 
 if TYPE_CHECKING:
@@ -18,7 +17,7 @@ if TYPE_CHECKING:
 
 
 def cell(
-    speed: Annotated[str | None, option("N|max", "A multiple of real time, or flat out. Default: 1.")] = None,
+    speed: Speed = None,
     robot_only: Annotated[bool, Option("--robot-only", help="Leave the cell controller out, for your PLC.")] = False,
     connect: Annotated[str | None, option("HOST", "Run the cell controller alone, against this robot.")] = None,
     dashboard_port: DashboardPort = None,
@@ -31,13 +30,11 @@ def cell(
     ] = None,
     feed_period: Annotated[str | None, option("S", "Seconds between the feeder's parts. Default: 6.")] = None,
     rate: Annotated[str | None, option("HZ", "Steps a second. Default: 100. A real robot has 500.")] = None,
-    duration: Annotated[str | None, option("S", "Stop after this many simulated seconds.")] = None,
+    duration: Duration = None,
     record: Annotated[str | None, option("DIR", "Record a bag in this new folder.")] = None,
-    no_ros: Annotated[bool, Option("--no-ros", help="Run without ROS 2.")] = False,
-    web_port: Annotated[
-        str | None, option("N", f"The page's port; 0 is any. Default: {DEFAULT_WEB_PORT}, or any if it is busy.")
-    ] = None,
-    no_web: Annotated[bool, Option("--no-web", help="Serve no web page.")] = False,
+    no_ros: NoRos = False,
+    web_port: WebPort = None,
+    no_web: NoWeb = False,
 ) -> None:
     """Run the arm cell: a UR5e for Universal Robots clients and PLCs, with a feeder and its controller."""
     from vrobot_sim.cell.settings import EndpointSettings
@@ -61,7 +58,8 @@ def cell(
         activate()
     from vrobot_sim.cell.beside import beside
     from vrobot_sim.cell.controller import read_period
-    from vrobot_sim.cli.status import announce_cell, show_log, status_line
+    from vrobot_sim.cli.console import show_log
+    from vrobot_sim.cli.status import announce_cell, status_line
     from vrobot_sim.server.page import open_page
     from vrobot_sim.sim.settings import RunSettings
     from vrobot_sim.sim.startup import prepare_runner

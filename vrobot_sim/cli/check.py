@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from vrobot_sim.cli.urdf_flags import PackagePaths, XacroArgs
-from vrobot_sim.errors import VrobotError
+from vrobot_sim.cli.flags import PackagePaths, XacroArgs
+from vrobot_sim.errors import VrobotError, counted
 
 if TYPE_CHECKING:
     from vrobot_sim.design.urdf.options import UrdfOptions
@@ -63,7 +63,7 @@ def _program(file: str, as_json: bool) -> _Report:
     steps, hints = loaded.program.steps, loaded.hints
     if as_json:
         return {"hints": list(map(asdict, hints)), "steps": [step.model_dump(exclude_none=True) for step in steps]}
-    return [f"A program for the ur5e, of {len(steps)} step{'s' * (len(steps) > 1)}.", *map(str, hints)]
+    return [f"A program for the ur5e, of {counted(len(steps), 'step')}.", *map(str, hints)]
 
 
 def _errors(error: VrobotError) -> list[dict[str, object]]:

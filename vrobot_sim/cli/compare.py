@@ -6,28 +6,7 @@ from typing import Annotated
 import typer
 from typer import Argument, Option
 
-Tolerances = Annotated[
-    list[str] | None,
-    Option(
-        "--tolerance",
-        metavar="[TOPIC:FIELD=]AMOUNT",
-        help="How far numbers may differ, as in 1e-6, /scan=2cm or /odom:orientation=0.5deg. Repeatable.",
-        show_default=False,
-    ),
-]
-Ignores = Annotated[
-    list[str] | None,
-    Option(
-        "--ignore",
-        metavar="TOPIC:FIELD",
-        help="Leave out a topic or a field, as in /rosout, stamp or '/*/odom:twist'. Repeatable.",
-        show_default=False,
-    ),
-]
-Report = Annotated[
-    Path | None,
-    Option("--report", metavar="FILE.html", help="Write a page with the paths and the errors.", show_default=False),
-]
+from vrobot_sim.cli.flags import Ignores, Report, Tolerances
 
 
 def compare(

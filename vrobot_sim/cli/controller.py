@@ -10,7 +10,7 @@ import typer
 from typer import Argument, Option
 
 from vrobot_sim.cli.execute import become
-from vrobot_sim.cli.run import option
+from vrobot_sim.cli.flags import option
 from vrobot_sim.controllers.libraries import ADDRESS_VARIABLE, C_LIBRARY, DEFAULT_PORT, PYTHON_LIBRARY, ROBOT_VARIABLE
 from vrobot_sim.errors import VrobotError
 

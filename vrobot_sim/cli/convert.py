@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from vrobot_sim.cli.urdf_flags import PackagePaths, XacroArgs
+from vrobot_sim.cli.flags import PackagePaths, XacroArgs
 
 
 def convert(

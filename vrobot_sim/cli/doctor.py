@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from vrobot_sim.errors import VrobotError
+from vrobot_sim.errors import VrobotError, counted
 from vrobot_sim.ros.runtime import activate
 
 if TYPE_CHECKING:
@@ -45,8 +45,8 @@ def _text(report: "Report") -> str:
     ]
     paragraphs += [_wrapped("Note: ", note) for note in report.notes]
     if report.nodes:
-        found = _counted(len(report.problems), "problem") if report.problems else "Nothing wrong"
-        paragraphs.append(f"{found} found among {_counted(len(report.nodes), 'node')}.")
+        found = counted(len(report.problems), "problem") if report.problems else "Nothing wrong"
+        paragraphs.append(f"{found} found among {counted(len(report.nodes), 'node')}.")
     return "\n\n".join(paragraphs)
 
 
@@ -59,7 +59,3 @@ def _wrapped(label: str, text: str) -> str:
         break_long_words=False,
         break_on_hyphens=False,
     )
-
-
-def _counted(number: int, noun: str) -> str:
-    return f"{number} {noun}{'' if number == 1 else 's'}"

@@ -13,9 +13,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 from typer import Argument, Option
 
-from vrobot_sim.cli.compare import Ignores, Report, Tolerances
-from vrobot_sim.cli.run import option
-from vrobot_sim.cli.urdf_flags import PackagePaths, XacroArgs
+from vrobot_sim.cli.flags import Ignores, PackagePaths, Report, Tolerances, XacroArgs, option
 from vrobot_sim.errors import VrobotError
 
 if TYPE_CHECKING:
@@ -48,7 +46,7 @@ def replay(
         from vrobot_sim.ros.runtime import activate
 
         activate()
-    from vrobot_sim.cli.status import show_log
+    from vrobot_sim.cli.console import show_log
     from vrobot_sim.design.urdf.options import UrdfOptions
     from vrobot_sim.regression.bags.reading import open_bag
     from vrobot_sim.regression.replay import Changes, Judge, load_run, recorded_cues

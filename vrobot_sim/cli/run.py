@@ -8,29 +8,24 @@ from typing import Annotated
 import typer
 from typer import Argument, Option
 
+from vrobot_sim.cli.flags import (
+    DashboardPort,
+    Duration,
+    ModbusPort,
+    NoRos,
+    NoWeb,
+    PackagePaths,
+    RtdePort,
+    Speed,
+    WebPort,
+    XacroArgs,
+    option,
+)
 from vrobot_sim.cli.full_disk import outlast_a_full_disk
-from vrobot_sim.cli.urdf_flags import PackagePaths, XacroArgs
 from vrobot_sim.links.settings import LinkSettings
 from vrobot_sim.ros.bridge.settings import DEFAULT_PORT, BridgeSettings
 from vrobot_sim.ros.runtime import activate
-from vrobot_sim.server.settings import DEFAULT_PORT as DEFAULT_WEB_PORT
 from vrobot_sim.server.settings import WebSettings
-
-
-def option(metavar: str, explanation: str) -> typer.models.OptionInfo:
-    made: typer.models.OptionInfo = Option(metavar=metavar, help=explanation, show_default=False)
-    return made
-
-
-DashboardPort = Annotated[
-    str | None, option("N|off", "The dashboard server's port; 0 is any. Default: 29999, or any if it is busy.")
-]
-ModbusPort = Annotated[
-    str | None, option("N|off", "The Modbus TCP server's port; 0 is any. Default: 1504, or any if it is busy.")
-]
-RtdePort = Annotated[
-    str | None, option("N|off", "The RTDE server's port; 0 is any. Default: 30004, or any if it is busy.")
-]
 
 
 def _shell_path() -> str:
@@ -41,7 +36,7 @@ def _shell_path() -> str:
 def run(
     robot: Annotated[str, Argument(metavar="[ROBOT]", help="A design, URDF or xacro file, or a template.")] = "rover",
     world: Annotated[str | None, option("FILE", "A file, map or template. Default: the robot's, or room.")] = None,
-    speed: Annotated[str | None, option("N|max", "A multiple of real time, or flat out. Default: 1.")] = None,
+    speed: Speed = None,
     rate: Annotated[
         str | None, option("HZ", "Steps a second. Default: the world's, or 100; with a controller 125.")
     ] = None,
@@ -49,7 +44,7 @@ def run(
         bool, Option("--paused", help="Start with time standing still, until vrobot call resume.")
     ] = False,
     seed: Annotated[str | None, option("N", "The seed of all noise. Default: 0.")] = None,
-    duration: Annotated[str | None, option("S", "Stop after this many simulated seconds.")] = None,
+    duration: Duration = None,
     state_rate: Annotated[str | None, option("HZ", "The rate of clock, tf, odometry and joints. Default: 50.")] = None,
     cmd_vel_timeout: Annotated[
         str | None,
@@ -97,17 +92,16 @@ def run(
     modbus_port: ModbusPort = None,
     rtde_port: RtdePort = None,
     no_bridge: Annotated[bool, Option("--no-bridge", help="Run without the bridge node.")] = False,
-    no_ros: Annotated[bool, Option("--no-ros", help="Run without ROS 2.")] = False,
-    web_port: Annotated[
-        str | None, option("N", f"The page's port; 0 is any. Default: {DEFAULT_WEB_PORT}, or any if it is busy.")
-    ] = None,
-    no_web: Annotated[bool, Option("--no-web", help="Serve no web page.")] = False,
+    no_ros: NoRos = False,
+    web_port: WebPort = None,
+    no_web: NoWeb = False,
 ) -> None:
     """Run a robot in a world, on the ROS 2 graph and in a browser."""
     shell_path = _shell_path()
     if not no_ros:
         activate()
-    from vrobot_sim.cli.status import announce, show_log, status_line
+    from vrobot_sim.cli.console import show_log
+    from vrobot_sim.cli.status import announce, status_line
     from vrobot_sim.controllers.gate import controlling
     from vrobot_sim.links.status import Links
     from vrobot_sim.server.page import open_page

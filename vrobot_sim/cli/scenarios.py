@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 from typer import Argument, Option
 
-from vrobot_sim.cli.run import option
+from vrobot_sim.cli.flags import option
 from vrobot_sim.errors import VrobotError
 
 if TYPE_CHECKING:
@@ -46,8 +46,8 @@ def test(
     ] = False,
 ) -> None:
     """Run scenarios as tests. The exit status is 1 if one fails, and 2 if one has a mistake."""
+    from vrobot_sim.cli.console import show_log
     from vrobot_sim.cli.scenarios_report import show_results
-    from vrobot_sim.cli.status import show_log
     from vrobot_sim.regression.scenarios.cases import parse_overrides
     from vrobot_sim.regression.scenarios.files import find_scenarios
     from vrobot_sim.regression.scenarios.jobs import Wishes

@@ -13,7 +13,7 @@ from rich.cells import cell_len
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeElapsedColumn
 from rich.text import Text
 
-from vrobot_sim.cli.status import console
+from vrobot_sim.cli.console import console
 from vrobot_sim.regression.scenarios.format.values import show_time
 from vrobot_sim.regression.scenarios.outcomes import Outcome, Verdict
 from vrobot_sim.regression.scenarios.suite import Entry

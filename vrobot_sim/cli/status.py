@@ -1,6 +1,5 @@
 """What `vrobot run` shows while it runs."""
 
-import logging
 import os
 import shlex
 import shutil
@@ -11,11 +10,10 @@ from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
 
-from rich.console import Console
 from rich.live import Live
 from rich.text import Text
 
-from vrobot_sim.sim.checks import logger
+from vrobot_sim.cli.console import console
 from vrobot_sim.sim.runner import Runner
 
 _NEXT_STEPS = {
@@ -27,25 +25,6 @@ _NEXT_STEPS = {
 
 _MOST_NAMES_SHOWN = 6
 _FIRST_LOG_LINE, _BETWEEN_LOG_LINES = 2.0, 60.0
-
-console = Console(highlight=False, markup=False, emoji=False, soft_wrap=True)
-
-
-class _ToConsole(logging.Handler):
-    def emit(self, record: logging.LogRecord) -> None:
-        if record.levelno >= logging.WARNING:
-            print(f"Warning: {record.getMessage()}", file=sys.stderr)  # a live line on the terminal stays below it
-        else:
-            console.print(record.getMessage())
-
-
-_HANDLER = _ToConsole()
-
-
-def show_log(level: int = logging.INFO) -> None:
-    _HANDLER.setLevel(level)
-    logger.addHandler(_HANDLER)
-    logger.setLevel(logging.INFO)
 
 
 def _own_command(shell_path: str) -> str:
