@@ -31,8 +31,8 @@ from vrobot_sim.cell.rtde_fields import FIELDS
 from vrobot_sim.links.hardware import Cable
 from vrobot_sim.links.real_ezb import RealEzb
 from vrobot_sim.links.real_firmata import RealFirmata
-from vrobot_sim.server.app import ROUTES
 from vrobot_sim.server.calls import list_calls
+from vrobot_sim.server.routes import ROUTES
 from vrobot_sim.sim.entities.entity import entities
 
 EFFORT = int(os.environ.get("VROBOT_FUZZ", "1"))

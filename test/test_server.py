@@ -23,8 +23,8 @@ from map_files import pgm, save_map
 from recordings import vrobot
 from ros_probe import NEW_PYTHON, simulator
 from serving import PATIENCE, api_of, served, until
-from vrobot_sim.server.app import ROUTES
 from vrobot_sim.server.calls import list_calls
+from vrobot_sim.server.routes import ROUTES
 from vrobot_sim.server.settings import TOKEN_VARIABLE
 from vrobot_sim.sim.calls import CALLS
 

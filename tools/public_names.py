@@ -27,8 +27,8 @@ from vrobot_sim.links import udp_file
 from vrobot_sim.regression.scenarios.format.spec import ScenarioFile
 from vrobot_sim.ros.runtime import activate
 from vrobot_sim.server import protocol
-from vrobot_sim.server.app import ROUTES
 from vrobot_sim.server.calls import list_calls
+from vrobot_sim.server.routes import ROUTES
 from vrobot_sim.sim.arm.program import Program
 from vrobot_sim.sim.calls import CALLS
 from vrobot_sim.sim.devices import device_specs
