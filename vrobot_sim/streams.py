@@ -91,16 +91,16 @@ class Stream:
 
 
 class _Clients:
-    def __init__(self, name: str, talk: Callable[[Stream], None], most: int) -> None:
-        self._name, self._talk, self._most = name, talk, most
+    def __init__(self, name: str, talk: Callable[[Stream], None]) -> None:
+        self._name, self._talk = name, talk
         self._threads: dict[Stream, threading.Thread] = {}
         self._told: set[str] = set()
 
     def admit(self, connection: socket.socket) -> None:
         """A newcomer is never refused. A PLC that restarts leaves its old connection behind, and would be shut out."""
-        if len(streams := list(self._threads)) >= self._most:
+        if len(streams := list(self._threads)) >= MOST_CLIENTS:
             idlest = min(streams, key=lambda each: (each.has_spoken, each.used_at))
-            self._warn(f"it was the idlest, and the most is {self._most} clients")
+            self._warn(f"it was the idlest, and the most is {MOST_CLIENTS} clients")
             idlest.hang_up()
             self._threads.pop(idlest, None)
         stream = Stream(connection)
@@ -133,11 +133,9 @@ class _Clients:
 
 
 @contextmanager
-def serving_streams(
-    listener: socket.socket, name: str, talk: Callable[[Stream], None], most: int = MOST_CLIENTS
-) -> Iterator[None]:
-    """Call `talk` for each client. With more than `most` of them, the one that has been idle longest is dropped."""
-    clients = _Clients(name, talk, most)
+def serving_streams(listener: socket.socket, name: str, talk: Callable[[Stream], None]) -> Iterator[None]:
+    """Call `talk` for each client. With too many of them, the one that has been idle longest is dropped."""
+    clients = _Clients(name, talk)
 
     def serve(ending: socket.socket) -> None:
         listener.setblocking(False)

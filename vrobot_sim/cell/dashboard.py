@@ -4,7 +4,6 @@ import gc
 import posixpath
 import re
 from collections.abc import Callable, Mapping
-from functools import partial
 from itertools import count
 
 from vrobot_sim.cell.machine import Machine, MachineAwayError, Status
@@ -127,6 +126,10 @@ def _tells(words: Callable[[Status], str], while_away: str) -> _Command:
     return lambda dashboard: dashboard._tell(words, while_away)
 
 
+def _with_text(action: Callable[[Dashboard, str], str], text: str) -> _Command:
+    return lambda dashboard: action(dashboard, text)
+
+
 def _says(reply: str) -> _Command:
     return lambda _: reply
 
@@ -179,12 +182,8 @@ def _parse(line: str) -> _Command | None:
     for verb, action in _WITH_TEXT.items():
         *words, text = line.split(maxsplit=verb.count(" ") + 1) or [""]
         if " ".join(words).casefold() == verb:
-            return partial(_with_text, action, text.rstrip())
+            return _with_text(action, text.rstrip())
     return None
-
-
-def _with_text(action: Callable[[Dashboard, str], str], text: str, dashboard: Dashboard) -> str:
-    return action(dashboard, text)
 
 
 def is_known(line: str) -> bool:

@@ -107,18 +107,18 @@ class RobotRegisters:
         self._commands = [0, 0, 0, _USUAL_WATCHDOG]
         self._asked_at = now()
         self._lock = threading.Lock()
-        self._blocks: Blocks[Callable[[], Readings]] = {
-            range(2): lambda it: _wide([it().time]),
-            range(10, 15): lambda it: _pose(it().true_pose),
-            range(20, 25): lambda it: _pose(it().odometry),
-            range(25, 28): lambda it: scaled(it().velocity, 1000),
-            range(30, 32 + _SECTORS): lambda it: _lidar(it().echoes),
-            range(70, 86): lambda it: list(map(_millimetres, it().ranges)),
+        self._blocks: Blocks[Readings] = {
+            range(2): lambda it: _wide([it.time]),
+            range(10, 15): lambda it: _pose(it.true_pose),
+            range(20, 25): lambda it: _pose(it.odometry),
+            range(25, 28): lambda it: scaled(it.velocity, 1000),
+            range(30, 32 + _SECTORS): lambda it: _lidar(it.echoes),
+            range(70, 86): lambda it: list(map(_millimetres, it.ranges)),
             _COMMANDS: lambda _: self._commands,
             STATUS: lambda _: status_block(robot.state()),
-            range(299, 300): lambda it: [min(len(it().joints), _MOST_JOINTS)],
-            range(300, 300 + 2 * _MOST_JOINTS): lambda it: _wide(it().joints),
-            range(364, 364 + _MOST_JOINTS): lambda it: scaled(it().joint_speeds, 1000),
+            range(299, 300): lambda it: [min(len(it.joints), _MOST_JOINTS)],
+            range(300, 300 + 2 * _MOST_JOINTS): lambda it: _wide(it.joints),
+            range(364, 364 + _MOST_JOINTS): lambda it: scaled(it.joint_speeds, 1000),
         }
 
     def read(self, first: int, count: int) -> Sequence[int]:
@@ -126,7 +126,7 @@ class RobotRegisters:
         check_addresses(first, count, (range(400), range(_FIRST_BOARD, _FIRST_BOARD + _BOARDS * _BOARD_SIZE)), "read")
         readings = self._robot.readings()
         if first < _FIRST_BOARD:
-            return read_blocks(self._blocks, lambda: readings, first, count)
+            return read_blocks(self._blocks, readings, first, count)
         return [_read_port(readings, address) for address in range(first, first + count)]
 
     def write(self, first: int, values: Sequence[int]) -> None:
