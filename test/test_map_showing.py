@@ -14,7 +14,7 @@ from forked import run_vrobot
 from map_files import HUT, pgm, save_boxes, save_map
 from test_client_commands import simulator, write
 from vrobot_sim.design.occupancy import Occupancy
-from vrobot_sim.design.visuals import read_visuals
+from vrobot_sim.design.urdf_visuals import read_visuals
 from vrobot_sim.messages.map_blocks import MOST_BLOCKS, wall_blocks
 from vrobot_sim.messages.markers import WorldMarkers
 from vrobot_sim.messages.types import encode

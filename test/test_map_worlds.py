@@ -10,7 +10,8 @@ from builders import FOOTPRINT, box, cart, drum, load, room
 from map_files import drawn, pgm, save_map, world_of
 from samples import sample
 from vrobot_sim import Simulation
-from vrobot_sim.design.map_writer import draw_map, write_map
+from vrobot_sim.design.map_drawing import draw_map
+from vrobot_sim.design.map_writer import write_map
 
 LIDAR = {"name": "Lidar", "type": "lidar", "position": [0, 0, 200], "beams": 360, "min_range": 1, "max_range": "50 m"}
 SCOUT = cart(devices=[LIDAR], footprint_radius=FOOTPRINT * 1000)

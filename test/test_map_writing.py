@@ -15,7 +15,8 @@ from shapely import affinity
 from builders import box, cluttered_room, drum, room
 from map_files import HUT, centres, drawn, save_boxes, save_map, world_of
 from samples import sample
-from vrobot_sim.design.map_writer import draw_map, write_map
+from vrobot_sim.design.map_drawing import draw_map
+from vrobot_sim.design.map_writer import write_map
 from vrobot_sim.design.maps import read_map
 from vrobot_sim.design.occupancy import Occupancy
 from vrobot_sim.errors import DesignError
@@ -189,7 +190,7 @@ def test_what_cannot_be_drawn_or_saved_is_refused(tmp_path):
 
 
 def test_the_writer_imports_no_simulation():
-    code = "import sys, vrobot_sim.design.map_writer; print(*sys.modules)"
+    code = "import sys, vrobot_sim.design.map_drawing, vrobot_sim.design.map_writer; print(*sys.modules)"
     modules = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout.split()
     assert "vrobot_sim.design.map_writer" in modules
     assert not {"numba", "trimesh", "vrobot_sim.sim"} & set(modules)

@@ -15,8 +15,8 @@ from scipy.spatial.transform import Rotation
 from isolation import unavailable
 from vrobot_sim import Simulation
 from vrobot_sim.design.files import read_design
+from vrobot_sim.design.urdf_visuals import read_visuals
 from vrobot_sim.design.urdf_writer import write_urdf
-from vrobot_sim.design.visuals import read_visuals
 from vrobot_sim.paths import share_dir
 from vrobot_sim.sim.devices import device_specs
 

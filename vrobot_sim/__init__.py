@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from vrobot_sim.sim.arm.state import ArmState
     from vrobot_sim.sim.board import Board
     from vrobot_sim.sim.body import Pose
-    from vrobot_sim.sim.joints import JointStates
+    from vrobot_sim.sim.joint_states import JointStates
     from vrobot_sim.sim.results import (
         ColorReading,
         EncoderReading,
@@ -56,8 +56,9 @@ __all__ = [
 ]
 
 # These are imported on first use, so that commands which do not simulate start without numba.
-_MODULES = {"Board": "board", "JointStates": "joints", "Pose": "body", "Robot": "robot", "Simulation": "simulation"}
+_MODULES = {"Board": "board", "Pose": "body", "Robot": "robot", "Simulation": "simulation"}
 _MODULES |= {"Arm": "arm.handle", "ArmState": "arm.state", "Recorder": "signals.handle", "Signals": "signals.handle"}
+_MODULES |= {"JointStates": "joint_states"}
 _MODULES |= dict.fromkeys(("Actor", "Obstacle", "Piece", "World"), "world")
 _MODULES |= {name: "results" for name in __all__ if name.endswith("Reading")}
 

@@ -10,7 +10,8 @@ from vrobot_sim.design.design_writer import DesignCopy
 from vrobot_sim.design.explain import Document
 from vrobot_sim.design.files import Design, read_design
 from vrobot_sim.design.hints import mesh_hints
-from vrobot_sim.design.map_writer import draw_map, map_files
+from vrobot_sim.design.map_drawing import draw_map
+from vrobot_sim.design.map_writer import map_files
 from vrobot_sim.design.maps import METRES
 from vrobot_sim.design.mistakes import FileError
 from vrobot_sim.design.model import InvalidValueError

@@ -5,7 +5,7 @@ import math
 
 import numpy as np
 
-from vrobot_sim.design.map_writer import draw_map
+from vrobot_sim.design.map_drawing import draw_map
 from vrobot_sim.design.occupancy import OCCUPIED, UNKNOWN, Occupancy
 from vrobot_sim.design.world import WorldSpec
 

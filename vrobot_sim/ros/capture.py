@@ -15,7 +15,8 @@ from tf2_msgs.msg import TFMessage
 from visualization_msgs.msg import Marker, MarkerArray
 
 from vrobot_sim.design.links import BASE_FOOTPRINT, WORLD, Transform
-from vrobot_sim.design.visuals import Moment, Sweep, Visual, move, read_visuals
+from vrobot_sim.design.urdf_visuals import read_visuals
+from vrobot_sim.design.visuals import Moment, Sweep, Visual, move
 from vrobot_sim.messages.marker_shapes import blocks_of, visual_of
 from vrobot_sim.ros.client import Client, RemoteRobot
 from vrobot_sim.ros.tf_buffer import TfBuffer, stamp_of

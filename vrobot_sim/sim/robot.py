@@ -18,7 +18,8 @@ from vrobot_sim.sim.devices.led import Led
 from vrobot_sim.sim.devices.lidar import Lidar
 from vrobot_sim.sim.devices.switch import Switch
 from vrobot_sim.sim.devices.ur_controller import UrController
-from vrobot_sim.sim.joints import Joint, JointStates
+from vrobot_sim.sim.joint_states import JointStates
+from vrobot_sim.sim.joints import Joint
 from vrobot_sim.sim.places import as_pose, check_within_walls
 from vrobot_sim.sim.rig import Rig
 

@@ -18,8 +18,9 @@ from vrobot_sim.regression.scenarios.files import Scenario
 from vrobot_sim.regression.scenarios.folders import below, read_folder
 from vrobot_sim.regression.scenarios.format.world_commands import AddObstacle, AddRobot
 from vrobot_sim.regression.scenarios.golden import GOLDEN, check_golden, golden_path
+from vrobot_sim.regression.scenarios.hearing import hearing
 from vrobot_sim.regression.scenarios.script import design_file
-from vrobot_sim.regression.scenarios.trial import DESIGNS, hearing
+from vrobot_sim.regression.scenarios.trial import DESIGNS
 
 _PROGRAM = "program"
 

@@ -1,10 +1,8 @@
 """One run of a scenario: an observer that judges each step, and then sends that step's commands."""
 
-import logging
-import threading
 from collections import defaultdict
 from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager, ExitStack, contextmanager
+from contextlib import AbstractContextManager, ExitStack
 from pathlib import Path
 
 from vrobot_sim.errors import BagError, VrobotError
@@ -12,6 +10,7 @@ from vrobot_sim.regression.packing import load_packed
 from vrobot_sim.regression.recording import recording
 from vrobot_sim.regression.scenarios.files import Scenario
 from vrobot_sim.regression.scenarios.format.expectations import Clearance, NoContact, Reach, Reading
+from vrobot_sim.regression.scenarios.hearing import hearing
 from vrobot_sim.regression.scenarios.judging.checks import Always, Check, Sometime
 from vrobot_sim.regression.scenarios.judging.goals import Goal
 from vrobot_sim.regression.scenarios.judging.keeping_apart import KeepingApart
@@ -19,7 +18,6 @@ from vrobot_sim.regression.scenarios.judging.play import Gauge, Play
 from vrobot_sim.regression.scenarios.outcomes import BAG, Outcome, Verdict, View
 from vrobot_sim.regression.scenarios.script import Script
 from vrobot_sim.regression.scenarios.views import moment_of
-from vrobot_sim.sim.checks import logger
 from vrobot_sim.sim.runner import Runner
 from vrobot_sim.sim.settings import RunSettings
 
@@ -27,7 +25,6 @@ DESIGNS = "designs"
 
 _BETWEEN_TRAIL_POINTS = 0.1
 _MOST_TRAIL_POINTS = 5000
-_CHANGING_FILTERS = threading.Lock()
 
 
 class Trial:
@@ -157,23 +154,3 @@ def _settings(scenario: Scenario, seed: int, folder: Path) -> RunSettings:
         record_exclude=record.exclude or None,
         record_images=record.images,
     )
-
-
-@contextmanager
-def hearing(warnings: list[str]) -> Iterator[None]:
-    """Put the warnings that this thread causes into a list, and not into the log. A worker may have several threads."""
-    thread = threading.get_ident()
-
-    def divert(record: logging.LogRecord) -> bool:
-        if is_ours := record.thread == thread and record.levelno >= logging.WARNING:
-            warnings.append(record.getMessage())
-        return not is_ours
-
-    # The list is replaced and never changed, since another thread may be going through it.
-    with _CHANGING_FILTERS:
-        logger.filters = [divert, *logger.filters]
-    try:
-        yield
-    finally:
-        with _CHANGING_FILTERS:
-            logger.filters = [each for each in logger.filters if each is not divert]
