@@ -1,11 +1,11 @@
 """Writes docs/command-reference.md from the commands and the launch files: `python tools/command_reference.py`."""
 
 import ast
-import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
+from markdown_text import prose, table
 from typer.main import get_command
 
 from vrobot_sim.cli import app
@@ -52,16 +52,6 @@ def launch_arguments() -> dict[str, dict[str, str]]:
 
 def _assignments(tree: ast.AST) -> Iterator[tuple[str, ast.expr]]:
     return ((ast.unparse(node.targets[0]), node.value) for node in ast.walk(tree) if isinstance(node, ast.Assign))
-
-
-def table(heads: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
-    lines = [" | ".join(" ".join(cell.replace("|", r"\|").split()) for cell in row) for row in (heads, *rows)]
-    return "\n".join([f"| {lines[0]} |", "|---" * len(heads) + "|", *(f"| {line} |" for line in lines[1:]), ""])
-
-
-def prose(text: str) -> str:
-    """Keep Markdown from taking a wildcard for emphasis, or a placeholder for a tag."""
-    return re.sub(r"([*<])", r"\\\1", text)
 
 
 def _row(parameter: Any) -> tuple[str, str]:

@@ -6,10 +6,13 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
+from markdown_text import table
+
 from vrobot_sim.design.schema import design_schema
 from vrobot_sim.sim.devices import device_specs
 
 Schema = dict[str, Any]
+Row = tuple[str, str, str, str]
 
 PAGE = Path(__file__).resolve().parents[1] / "docs" / "design-reference.md"
 _INTRODUCTION = """\
@@ -53,11 +56,10 @@ class Reference:
         for group in nested:
             yield from self._section(*group)
 
-    def _row(self, path: str, key: str, model: Schema) -> str:
+    def _row(self, path: str, key: str, model: Schema) -> Row:
         setting = model["properties"][key]
         default = "required" if key in model.get("required", ()) else _default(setting.get("default"))
-        cells = f"`{key}`", self._value(setting, f"{path}.{key}".lstrip(".")), default, setting.get("description", "")
-        return "| " + " | ".join(" ".join(cell.replace("|", r"\|").split()) for cell in cells) + " |"
+        return f"`{key}`", self._value(setting, f"{path}.{key}".lstrip(".")), default, setting.get("description", "")
 
     def _value(self, schema: Schema, path: str) -> str:
         options = self._options(schema)
@@ -113,11 +115,11 @@ def _default(value: object) -> str:
     return "`" + re.sub(r'"([^"#]*)"', r"\1", json.dumps(value, ensure_ascii=False)) + "`"
 
 
-def _table(introduction: str, rows: list[str]) -> Iterator[str]:
+def _table(introduction: str, rows: list[Row]) -> Iterator[str]:
     if introduction:
         yield f"{introduction}\n"
     if rows:
-        yield "\n".join(["| Key | Value | Default | Meaning |", "|---|---|---|---|", *rows, ""])
+        yield table(["Key", "Value", "Default", "Meaning"], rows)
 
 
 def reference_page() -> str:

@@ -6,7 +6,8 @@ from collections.abc import Iterator
 from functools import cache
 from typing import NamedTuple
 
-from command_reference import ROOT, prose, table
+from command_reference import ROOT
+from markdown_text import prose, table
 
 from vrobot_sim import Simulation
 from vrobot_sim.messages.device_topics import robot_sensors
