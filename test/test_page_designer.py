@@ -396,3 +396,15 @@ def test_a_controller_that_is_only_named_gets_settings_and_a_table_gets_a_row(br
     assert (robot.controller.program, robot.controller.custom_data) == ("lift.py", "heavy")
     assert robot.devices[0].lookup_table == ((0, 1, 0), (0.2, 7, 0))
     assert "# its program" in crane.read_text()
+
+
+def test_an_arms_controller_follows_the_new_names_of_its_joints_tool_and_buttons(browser, tmp_path):
+    (path := tmp_path / "mine.yaml").write_text((ROOT / "config/robots/ur5e.yaml").read_text())
+    names = {"Forearm": "Elbow", "Tool": "Tip", "Collision": "Bump", "Guard Door": "Gate"}
+    with designing(browser, path, **COARSE) as (_, page):
+        for old, new in names.items():
+            page.item(old).click()
+            page.fill("Name", new)
+        page.save()
+    arm = read_design(path, device_specs()).robot.devices[0]
+    assert [arm.joints[2], arm.tool, arm.collision_button, arm.guard_door] == list(names.values())

@@ -18,8 +18,8 @@ import { branch, CARRIED_BY, listOf, type Member, members, nameOf } from "./item
 import { inBareUnits, rewritten } from "./schema";
 import { portDealer, portsIn, rewiredUse, wiresIn } from "./wiring";
 
-/** The keys whose values name a part or a device. */
-const REFERENCES = new Set(["parent", "part", "gripper"]);
+/** The keys whose values name parts or devices. */
+const REFERENCES = new Set(["parent", "part", "gripper", "joints", "tool", "collision_button", "guard_door"]);
 /** What must be unique in ROS, and so is not copied. */
 const EXACT_NAMES = ["frame", "joint_name", "topics"];
 const OBSTACLE_COPY_SHIFT = 500;
@@ -49,20 +49,15 @@ export function freeName(wanted: string, taken: string[]): string {
 function retargeted<Kind extends Value | undefined>(value: Kind, newName: (old: string) => string): Kind {
   if (Array.isArray(value)) return value.map((item) => retargeted(item, newName)) as Kind;
   if (!isSettings(value)) return value;
+  const follow = (name: unknown) => (typeof name === "string" ? newName(name.trim()) : name);
   const entries = Object.entries(value).map(([key, inner]) => {
     if (key === "wheel_errors")
       return [
         key,
         Object.fromEntries(Object.entries(asSettings(inner)).map(([wheel, error]) => [newName(wheel), error])),
       ];
-    return [
-      key,
-      REFERENCES.has(key) && typeof inner === "string"
-        ? newName(inner.trim())
-        : key === "use"
-          ? inner
-          : retargeted(inner, newName),
-    ];
+    if (REFERENCES.has(key)) return [key, Array.isArray(inner) ? inner.map(follow) : follow(inner)];
+    return [key, key === "use" ? inner : retargeted(inner, newName)];
   });
   return Object.fromEntries(entries);
 }
