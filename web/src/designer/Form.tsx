@@ -3,41 +3,17 @@ import type { ComponentChildren } from "preact";
 import { useState } from "preact/hooks";
 import { Button } from "../ui/Button";
 import { inWords } from "../ui/format";
-import { alignShape, startAs } from "./actions";
-import {
-  areSame,
-  asList,
-  asSettings,
-  asText,
-  fold,
-  isSettings,
-  isYes,
-  type Keys,
-  startsWith,
-  type Value,
-  withValue,
-} from "./content";
+import { alignShape } from "./actions";
+import { startAs } from "./adding";
+import { Axis, Choice, type Option, PartChoice, Port, Select } from "./choices";
+import { areSame, asList, asSettings, isSettings, isYes, type Keys, startsWith, withValue } from "./content";
 import { change, draft, hints, mistakes, notesUnder, read, write } from "./draft";
 import { helpFor } from "./help";
-import {
-  Axis,
-  Choice,
-  Colour,
-  type InputProps,
-  MeshFile,
-  Name,
-  type Option,
-  PartChoice,
-  Port,
-  Scalar,
-  Select,
-  Text,
-  Tick,
-  Tuple,
-} from "./inputs";
+import { Colour, type InputProps, MeshFile, Name, Scalar, Tick, Tuple } from "./inputs";
 import { NotesAt } from "./Notes";
 import { formsOf, groupFor, groupsOf, mayBeLeftOut, type Schema, typeOf } from "./schema";
 import { settingsFor } from "./starters";
+import { Pairs, Rows } from "./tables";
 import { isPortKey } from "./wiring";
 
 /** What comes first in a form, in this order. */
@@ -84,10 +60,6 @@ const SELDOM = new Set([
   "dead_band",
   "stop",
 ]);
-const CALIBRATION = [
-  ["1", "-90"],
-  ["180", "90"],
-];
 const SQUARE = [
   ["150", "100"],
   ["-150", "100"],
@@ -264,89 +236,6 @@ function List({ keys, label, form }: InputProps) {
         );
       })}
       <Button icon="add" label={`Add to ${label.toLowerCase()}`} tip="Make the list one longer." onClick={append} />
-    </div>
-  );
-}
-
-/** Pairs whose keys are the user's own. */
-function Pairs({ keys, label }: InputProps) {
-  const pairs = Object.entries(asSettings(read(keys)));
-  const put = (index: number, pair: Array<[string, Value | undefined]>, gesture?: object) => {
-    const next = pairs.toSpliced(index, 1, ...pair);
-    if (new Set(next.map(([key]) => key)).size === next.length)
-      write(keys, next.length ? Object.fromEntries(next) : undefined, gesture);
-  };
-  const split = (text: string) => (text.includes(",") ? text.split(",").map((each) => each.trim()) : text);
-  return (
-    <div class="stack">
-      {pairs.map(([key, value], index) => (
-        <div key={index} class="beside">
-          <Text
-            label={`${label} ${index + 1} key`}
-            value={key}
-            onText={(text, gesture) => put(index, [[text, value]], gesture)}
-          />
-          <Text
-            label={`${label} ${index + 1} value`}
-            value={Array.isArray(value) ? value.join(", ") : asText(value)}
-            onText={(text, gesture) => put(index, [[key, split(text)]], gesture)}
-          />
-          <Button
-            icon="close"
-            label={`Remove ${label} ${index + 1}`}
-            bare
-            tip="Take this pair out."
-            onClick={() => put(index, [])}
-          />
-        </div>
-      ))}
-      <Button
-        icon="add"
-        label={`Add to ${label.toLowerCase()}`}
-        tip="Add a pair."
-        onClick={() => put(pairs.length, [["", ""]])}
-      />
-    </div>
-  );
-}
-
-/** The two rows of a calibration. */
-function Rows({ keys, label, form }: InputProps) {
-  if (read(keys) === undefined)
-    return (
-      <Button
-        label="Calibrate"
-        tip="Say which servo position gives which joint value."
-        onClick={() => write(keys, CALIBRATION)}
-      />
-    );
-  return (
-    <div class="stack">
-      <small class="tuple headings">
-        <span>Servo position</span>
-        <span>
-          Joint,{" "}
-          {fold(read([...keys.slice(0, -2), "joint", "type"])) === "prismatic" || keys.includes("slide") ? "mm" : "°"}
-        </span>
-      </small>
-      {form.prefixItems?.map((row, index) => {
-        const rowLabel = `${label} ${index + 1}`;
-        return (
-          <Tuple
-            key={rowLabel}
-            keys={[...keys, index]}
-            label={rowLabel}
-            form={row}
-            usual={CALIBRATION[index]}
-            names={["servo position", "joint value"]}
-          />
-        );
-      })}
-      <Button
-        label="Use the default"
-        tip="The ends of the servo range are -90 and 90."
-        onClick={() => write(keys, undefined)}
-      />
     </div>
   );
 }

@@ -12,7 +12,7 @@ interface Moment {
   selection: Keys;
 }
 
-export const SECTIONS = ["robot", "world"] as const;
+const SECTIONS = ["robot", "world"] as const;
 const CHECK_DELAY_MS = 60;
 const MOST_UNDOS = 500;
 

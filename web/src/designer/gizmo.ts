@@ -79,13 +79,9 @@ class Drag {
     const { object, turn, isOnFloor } = this.handle;
     object.quaternion.multiplyQuaternions(rotation, this.from.quaternion);
     const { x, y, z } = new THREE.Euler().setFromQuaternion(object.quaternion, "ZYX");
-    const [roll, pitch, yaw] = [x, y, z].map((angle) => Math.round(100 * DEGREES * angle) / 100) as [
-      number,
-      number,
-      number,
-    ];
-    const angles = [roll, pitch, yaw].map((angle, axis) => rewritten(asList(read(turn))[axis], angle, "deg"));
-    this.next = withValue(draft.value, turn, isOnFloor ? rewritten(read(turn), yaw, "deg") : angles);
+    const degrees = (angle: number) => Math.round(100 * DEGREES * angle) / 100;
+    const angles = [x, y, z].map((angle, axis) => rewritten(asList(read(turn))[axis], degrees(angle), "deg"));
+    this.next = withValue(draft.value, turn, isOnFloor ? rewritten(read(turn), degrees(z), "deg") : angles);
   }
 
   finish() {

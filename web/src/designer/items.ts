@@ -25,7 +25,7 @@ export interface Item {
 /** The lists of a robot, each with the key that names what carries its items. */
 export const CARRIED_BY = { devices: "part", parts: "parent", assemblies: "parent" } as const;
 export type RobotList = keyof typeof CARRIED_BY;
-export const ROBOT_LISTS = Object.keys(CARRIED_BY) as RobotList[];
+const ROBOT_LISTS = Object.keys(CARRIED_BY) as RobotList[];
 const WORLD_LISTS = { robots: "robot", obstacles: "part", pieces: "wheel", actors: "actor" } as const;
 /** The keys that have a place in the tree, and so none in the form of the robot or the world. */
 export const IN_TREE = [...ROBOT_LISTS, ...Object.keys(WORLD_LISTS), "floor", "start"];

@@ -14,7 +14,6 @@ export interface Schema {
   const?: string;
   enum?: string[];
   properties?: Record<string, Schema>;
-  additionalProperties?: Schema | boolean;
   required?: string[];
   items?: Schema;
   prefixItems?: Schema[];

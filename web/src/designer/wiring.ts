@@ -12,7 +12,7 @@ export const portsIn = (title: string) =>
   Object.entries(FAMILIES).flatMap(([family, ports]) => (title.includes(`${family}0 `) ? ports : []));
 export const usualPort = (port: unknown) => asText(port).toUpperCase().replace(/\s/g, "");
 
-export interface Wire {
+interface Wire {
   keys: Keys;
   board: number;
   port: string;
@@ -20,7 +20,7 @@ export interface Wire {
 
 export function wiresIn(value: Value | undefined, keys: Keys = []): Wire[] {
   if (!isSettings(value)) return asList(value).flatMap((item, index) => wiresIn(item, [...keys, index]));
-  return Object.entries(asSettings(value)).flatMap(([key, inner]) =>
+  return Object.entries(value).flatMap(([key, inner]) =>
     isPortKey(key) && typeof inner === "string"
       ? [{ keys: [...keys, key], board: Number(value.board ?? 0), port: usualPort(inner) }]
       : wiresIn(inner, [...keys, key]),

@@ -11,7 +11,7 @@ export interface Frame {
   shapes: THREE.Group[];
 }
 
-export interface Fitting {
+interface Fitting {
   device: Device;
   frame: THREE.Group;
   body: THREE.Group;

@@ -22,7 +22,7 @@ export const COLORS = {
   chosen: "#ffd400",
 };
 
-export function overlay<Thing extends THREE.Object3D>(thing: Thing): Thing {
+function overlay<Thing extends THREE.Object3D>(thing: Thing): Thing {
   thing.traverse((each) => each.layers.set(OVERLAY));
   return thing;
 }
