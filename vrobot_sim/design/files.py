@@ -14,6 +14,7 @@ from vrobot_sim.design.assemblies import MOST_NESTED, Assembly
 from vrobot_sim.design.confinement import about_to_read
 from vrobot_sim.design.device import DeviceSpecs
 from vrobot_sim.design.explain import Document, find_key
+from vrobot_sim.design.file_names import with_suggestion
 from vrobot_sim.design.limits import Tally
 from vrobot_sim.design.maps import as_world, refuse_image
 from vrobot_sim.design.mesh_files import refuse_mesh
@@ -84,7 +85,7 @@ class Design:
 
     def error_in_used(self, error: FileError, *key_path: str | int) -> DesignError:
         """Return the error for the mistakes in a file that the key names."""
-        return FileError(*(mistake.reached_from(self.place("", *key_path)) for mistake in error.mistakes))
+        return error.reached_from(self.place("", *key_path))
 
     def place(self, message: str, *key_path: str | int) -> Mistake:
         """Return a message with the file, line and keys of the value that it is about."""
@@ -132,13 +133,13 @@ def validate_document(
 ) -> Design:
     """Validate what a file holds, or would hold. The paths in it lead from `path`."""
     document, imported = unwrap(document, path, urdf_options or UrdfOptions())
-    found = Validator(device_specs).validate(document, path)
+    found = _Validator(device_specs).validate(document, path)
     if found.robot is not None:
         found.robot._imported = imported
     return Design(found.robot, found.world, found.assembly, path, document.file or "the design", document)
 
 
-class Validator:
+class _Validator:
     """Validates a document and the assemblies' files that it uses, each of them once."""
 
     def __init__(self, device_specs: DeviceSpecs) -> None:
@@ -198,9 +199,7 @@ def _find_file(source: object, kind: Kind | None) -> Path:
             raise FileError(Mistake(_no_such_template(name, kind, list(shipped))))
     about_to_read(path)
     if os.path.isdir(path.parent) and os.access(path.parent, os.R_OK | os.X_OK) and not os.path.exists(path):
-        beside = sorted(file for file in os.listdir(path.parent) if file.lower().endswith(_ENDINGS))
-        hint = f" {suggest(path.name, beside)}" if beside else ""
-        raise FileError(Mistake(f"there is no such file.{hint}", str(path)))
+        raise FileError(Mistake(with_suggestion("there is no such file.", path.name, path.parent, _ENDINGS), str(path)))
     return path
 
 

@@ -158,8 +158,13 @@ def parents_first(parts: Sequence[Part]) -> Iterator[Part]:
 
 def home_poses(links: Sequence[Link]) -> list[Transform]:
     """Return `base_from_link` for each link, with every joint at home."""
+    return poses_at(links, [link.joint.home_position if link.joint else 0.0 for link in links])
+
+
+def poses_at(links: Sequence[Link], joint_positions: Sequence[float]) -> list[Transform]:
+    """The same, for one position for each link."""
     poses: list[Transform] = []
-    for link in links:
-        parent_from_link = link.parent_from_link(link.joint.home_position if link.joint else 0.0)
+    for link, joint_position in zip(links, joint_positions, strict=True):
+        parent_from_link = link.parent_from_link(joint_position)
         poses.append(parent_from_link if link.parent < 0 else poses[link.parent] @ parent_from_link)
     return poses

@@ -13,15 +13,14 @@ from numpy.typing import NDArray
 from pydantic import BeforeValidator, PlainValidator, ValidationError, ValidationInfo, WithJsonSchema
 
 from vrobot_sim.design.explain import Document, find_key
+from vrobot_sim.design.file_names import find_ignoring_case, with_suggestion
 from vrobot_sim.design.map_images import read_shades
-from vrobot_sim.design.mesh_paths import find_ignoring_case, names_in
 from vrobot_sim.design.mistakes import FileError, Mistake, UsedFileError
 from vrobot_sim.design.model import InvalidValueError, Model, fold, quote, setting
 from vrobot_sim.design.occupancy import FREE, OCCUPIED, UNKNOWN, Occupancy
 from vrobot_sim.design.text import path_from, read_text
 from vrobot_sim.design.units import ANGLE, LENGTH, Dimension, Quantity
 from vrobot_sim.design.yaml_text import parse_yaml
-from vrobot_sim.errors import suggest
 
 SMALLEST_CELL, LARGEST_CELL = 1e-4, 1000.0
 
@@ -208,8 +207,7 @@ def _find_image(name: str, yaml: Path) -> Path:
 
 
 def _no_such_file(path: Path, folder: Path, endings: tuple[str, ...]) -> str:
-    beside = [name for name in names_in(folder) if name.lower().endswith(endings)]
-    return f"there is no file {str(path)!r}. {suggest(path.name, beside) if beside else ''}".rstrip()
+    return with_suggestion(f"there is no file {str(path)!r}.", path.name, folder, endings)
 
 
 def _in_any_case(path: Path) -> Path | None:

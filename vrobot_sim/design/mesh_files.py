@@ -13,13 +13,13 @@ from pathlib import Path
 import numpy as np
 
 from vrobot_sim.design.confinement import about_to_read
+from vrobot_sim.design.file_names import find_ignoring_case, with_suggestion
 from vrobot_sim.design.mesh_data import MeshData, mesh_data
-from vrobot_sim.design.mesh_paths import find_ignoring_case, names_in
 from vrobot_sim.design.mistakes import FileError, Mistake
 from vrobot_sim.design.model import InvalidValueError
-from vrobot_sim.errors import suggest
 
 _FORMATS = {".stl": "stl", ".stlb": "stl", ".obj": "obj", ".dae": "collada", ".gltf": "gltf", ".glb": "gltf"}
+MESH_ENDINGS = tuple(_FORMATS)
 _MOST_BYTES = 512 * 2**20
 _LFS_POINTER = b"version https://git-lfs"
 
@@ -40,8 +40,7 @@ def read_mesh(path: Path) -> MeshData:
             raise InvalidValueError(f"the file is too large. The most is {_MOST_BYTES // 2**20} MB.")
         return _kept(Path(os.path.realpath(path.parent), path.name)).latest()
     except FileNotFoundError:
-        beside = [name for name in names_in(path.parent) if Path(name).suffix.lower() in _FORMATS]
-        cause = f"there is no such file. {suggest(path.name, beside) if beside else ''}".rstrip()
+        cause = with_suggestion("there is no such file.", path.name, path.parent, MESH_ENDINGS)
     except InvalidValueError as error:
         cause = str(error)
     except MemoryError:

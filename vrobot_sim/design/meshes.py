@@ -11,10 +11,10 @@ from numpy.typing import NDArray
 from pydantic import BeforeValidator, GetPydanticSchema, PlainValidator, ValidationInfo, WithJsonSchema, model_validator
 from transforms3d.euler import euler2mat
 
+from vrobot_sim.design.file_names import ADDRESS
 from vrobot_sim.design.limits import Tally
 from vrobot_sim.design.mesh_data import MeshData, Up
 from vrobot_sim.design.mesh_files import read_mesh
-from vrobot_sim.design.mesh_paths import ADDRESS
 from vrobot_sim.design.mistakes import FileError
 from vrobot_sim.design.model import InvalidValueError, Model, fold, quote, setting
 from vrobot_sim.design.text import path_from

@@ -44,6 +44,9 @@ class FileError(DesignError):
         super().__init__(*mistakes)
         self.mistakes = mistakes
 
+    def reached_from(self, use: Mistake) -> "FileError":
+        return FileError(*(mistake.reached_from(use) for mistake in self.mistakes))
+
     def __str__(self) -> str:
         lines = [str(mistake) for mistake in self.mistakes[:_MOST_LISTED]]
         if len(self.mistakes) > _MOST_LISTED:

@@ -16,7 +16,7 @@ from vrobot_sim.sim.places import check_start, settle_on_map
 from vrobot_sim.sim.rig import Rig
 from vrobot_sim.sim.robot_body import robot_body
 
-_RESERVED_NAMESPACES = ("sim", "world")
+RESERVED_NAMESPACES = ("sim", "world")
 
 
 def _body(entrant: Entrant) -> Body:
@@ -42,7 +42,7 @@ class Fleet:
             return
         self.close()
         self.rigs.clear()
-        namespaces = RosNames(_RESERVED_NAMESPACES).claim_all(entrant.name for entrant in self.lineup)
+        namespaces = RosNames(RESERVED_NAMESPACES).claim_all(entrant.name for entrant in self.lineup)
         for entrant in self.lineup:
             namespace = namespaces[entrant.name] if len(self.lineup) > 1 else ""
             self.rigs[entrant.name] = Rig(entrant, namespace, _body(entrant), self._context)
@@ -119,7 +119,7 @@ class Fleet:
 
     def _free_namespace(self, name: str) -> str:
         bare = [ros_name(device) for rig in self.rigs.values() if not rig.namespace for device in rig.devices]
-        return RosNames([*_RESERVED_NAMESPACES, *bare, *(rig.namespace for rig in self.rigs.values())]).claim(name)
+        return RosNames([*RESERVED_NAMESPACES, *bare, *(rig.namespace for rig in self.rigs.values())]).claim(name)
 
     def remove(self, name: str) -> None:
         rig = look_up(self.rigs, name, "robot")

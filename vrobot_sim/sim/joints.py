@@ -38,7 +38,7 @@ class Joint:
         else:
             multiplier, offset = self.spec.mimicry(self.leader.spec)
             low, high = sorted(offset + (multiplier and multiplier * end) for end in self.leader.reach)
-        return self._limit(low), self._limit(high)
+        return self.spec.limit(low), self.spec.limit(high)
 
     @property
     def first_leader(self) -> "Joint":
@@ -125,7 +125,7 @@ class Joint:
 
     def _put(self, position: float) -> None:
         record = self._body.joints[self._index]
-        record["position"], record["velocity"], record["previous_velocity"] = self._limit(position), 0.0, 0.0
+        record["position"], record["velocity"], record["previous_velocity"] = self.spec.limit(position), 0.0, 0.0
         self._body.record["placed"] = False
         for follower in self._followers:
             if not follower._held:
@@ -135,11 +135,7 @@ class Joint:
         self._motion = motion
         if not self._held and self.leader is None:
             record = self._body.joints[self._index]
-            record["goal"], record["speed"] = self._limit(motion.goal), 0.0 if self._halted else motion.speed
-
-    def _limit(self, position: float) -> float:
-        low, high = self.spec.limits
-        return min(max(position, low), high)
+            record["goal"], record["speed"] = self.spec.limit(motion.goal), 0.0 if self._halted else motion.speed
 
 
 def send(writes: Writes, writer: object = None) -> None:

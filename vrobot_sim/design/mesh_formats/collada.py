@@ -96,9 +96,13 @@ def _check_nodes(root: Element) -> None:
         raise InvalidValueError(f"it places more than {_MOST_NODES:,} nodes and geometries. Join them into fewer.")
 
 
+def _position_sources(root: Element) -> set[str]:
+    return {each.get("source", "")[1:] for each in root.iterfind(".//{*}input[@semantic='POSITION']")}
+
+
 def _check_numbers(root: Element, text: str, path: Path) -> None:
     """The library reads NaN as 0, and leaves out what it cannot parse."""
-    positions = {each.get("source", "")[1:] for each in root.iterfind(".//{*}input[@semantic='POSITION']")}
+    positions = _position_sources(root)
     for parent in root.iter():
         for element in parent:
             if (tag := element.tag.removeprefix(_NAMESPACE)) not in _NUMBERS:
@@ -114,7 +118,7 @@ def _check_numbers(root: Element, text: str, path: Path) -> None:
 
 def _check_layouts(root: Element) -> None:
     """The library reads each of these wrongly, and says nothing."""
-    positions = {each.get("source", "")[1:] for each in root.iterfind(".//{*}input[@semantic='POSITION']")}
+    positions = _position_sources(root)
     for source in root.iterfind(".//{*}mesh/{*}source"):
         for it in source.iterfind(".//{*}accessor") if source.get("id") in positions else ():
             if int(it.get("offset", "0")) or int(it.get("stride", "3")) > 3:

@@ -11,8 +11,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from vrobot_sim.design.confinement import about_to_read
+from vrobot_sim.design.file_names import ADDRESS, find_ignoring_case
 from vrobot_sim.design.mesh_data import Up, check_count
-from vrobot_sim.design.mesh_paths import ADDRESS, find_ignoring_case
 from vrobot_sim.design.mistakes import FileError, Mistake
 from vrobot_sim.design.model import InvalidValueError, quote
 

@@ -8,7 +8,6 @@ from pathlib import Path
 from xml.etree.ElementTree import Element
 
 import numpy as np
-from numpy.typing import NDArray
 
 from vrobot_sim.design.limits import MOST_SHAPES, MOST_TRIANGLES_IN_ALL, check_most
 from vrobot_sim.design.links import Transform, transform
@@ -22,8 +21,7 @@ from vrobot_sim.design.urdf.packages import how_to_supply, package_in
 from vrobot_sim.design.urdf.skeleton import Skeleton
 from vrobot_sim.design.urdf.source import Source
 from vrobot_sim.design.urdf.writing import Data, length, placement
-
-Points = NDArray[np.float64]
+from vrobot_sim.design.visuals import Points, move
 
 _AS_RVIZ_READS: dict[str, Data] = {".dae": {"up": "z"}, ".gltf": {}, ".glb": {}}
 _IN_METRES = {"units": "m"}
@@ -45,11 +43,7 @@ class Shape:
     def points(self) -> Points:
         """In its link's frame."""
         own = Mesh.model_validate(self.data).triangles.corners.reshape(-1, 3) if self.outline is None else self.outline
-        return moved(own, self.link_from_shape)
-
-
-def moved(points: Points, pose: Transform) -> Points:
-    return np.asarray(points @ pose[:3, :3].T + pose[:3, 3])
+        return move(own, self.link_from_shape)
 
 
 class Geometry:
@@ -75,7 +69,7 @@ class Geometry:
     def points(self, links: list[str]) -> Points:
         """Return points whose hull is that of some links, in the root's frame, with every joint at 0."""
         poses = self._skeleton.poses
-        return np.concatenate([np.zeros((0, 3)), *(moved(self.points_of(link), poses[link]) for link in links)])
+        return np.concatenate([np.zeros((0, 3)), *(move(self.points_of(link), poses[link]) for link in links)])
 
     def points_of(self, link: str) -> Points:
         """Return those of one link, in its frame. They are of its collision shapes, if it has any."""

@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from vrobot_sim.design.footprint import MOST_CORNERS
-from vrobot_sim.design.urdf.geometry import Points
+from vrobot_sim.design.visuals import Points
 
 _LEAST_BULGE = 0.2
 """Millimetres. No point is further outside the footprint than about this."""

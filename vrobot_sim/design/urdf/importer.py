@@ -9,7 +9,7 @@ from vrobot_sim.design.links import BASE_FOOTPRINT
 from vrobot_sim.design.units import ACCELERATION, TURN_ACCELERATION
 from vrobot_sim.design.urdf.description import describe
 from vrobot_sim.design.urdf.drive import DriveFinder
-from vrobot_sim.design.urdf.geometry import Geometry, moved
+from vrobot_sim.design.urdf.geometry import Geometry
 from vrobot_sim.design.urdf.hull import footprint_of
 from vrobot_sim.design.urdf.interfaces import read_interfaces
 from vrobot_sim.design.urdf.notes import Imported, Notes
@@ -19,11 +19,12 @@ from vrobot_sim.design.urdf.plugins import TopicNames, is_a, label
 from vrobot_sim.design.urdf.rolling import Wheel, WheelFinder
 from vrobot_sim.design.urdf.sensors import SensorMaker
 from vrobot_sim.design.urdf.skeleton import read_skeleton
-from vrobot_sim.design.urdf.source import Source, children, read_source
+from vrobot_sim.design.urdf.source import Source, read_source
 from vrobot_sim.design.urdf.standing import anchor_of, stand
 from vrobot_sim.design.urdf.stated_drive import StatedDrive, stated_drive
 from vrobot_sim.design.urdf.vocabulary import unknown_in
 from vrobot_sim.design.urdf.writing import Data, given, quantity
+from vrobot_sim.design.visuals import move
 
 _DONE_ANYWAY = ("jointstatepublisher", "sensorssystem", "systems::sensors", "imusystem", "systems::imu")
 _PHYSICS = {"link/inertial": "mass and inertia", "joint/dynamics": "damping and friction", "transmission": "gearing"}
@@ -54,7 +55,7 @@ def import_urdf(
 
     # An arm reaches over things, so only its foot is in their way.
     solid = [joint.child for joint in standing.joints] if floor is not None else skeleton.fixed_to(skeleton.root)
-    footprint = footprint_of(moved(geometry.points(solid), standing.floor_from_root))
+    footprint = footprint_of(move(geometry.points(solid), standing.floor_from_root))
     if footprint is None:
         notes.add("guessed", "It has no shape to take a footprint from, and gets the usual circle.")
     else:
@@ -104,10 +105,9 @@ def _drive_settings(stated: StatedDrive, names: TopicNames, apply_limits: bool, 
 
 
 def _note_the_rest(source: Source, plugins_read: Sequence[Element | None]) -> None:
-    for tag in source.root.iterfind("gazebo"):
-        for plugin in children(tag, "plugin"):
-            if plugin not in plugins_read and not is_a(plugin, *_DONE_ANYWAY):
-                source.notes.add("ignored", "Plugins: {}.", label(plugin))
+    for plugin in source.plugins:
+        if plugin not in plugins_read and not is_a(plugin, *_DONE_ANYWAY):
+            source.notes.add("ignored", "Plugins: {}.", label(plugin))
     if source.root.find("ros2_control") is not None:
         source.notes.add("ignored", "The hardware of <ros2_control>. No controller is started.")
     for path, subject in _PHYSICS.items():

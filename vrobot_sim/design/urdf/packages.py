@@ -7,11 +7,10 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from urllib.parse import unquote
 
-from vrobot_sim.design.mesh_paths import ADDRESS, find_ignoring_case, names_in
+from vrobot_sim.design.file_names import ADDRESS, FILE_ADDRESS, find_ignoring_case, names_in
 from vrobot_sim.design.urdf.notes import Notes
 
 _IN_PACKAGE = re.compile(r"(?:(?:package|model)://+([^/]+)|\$\(find\s+([^)]+?)\s*\))(.*)", re.IGNORECASE)
-_FILE_ADDRESS = re.compile(r"^file:(//(localhost(?=/))?)?", re.IGNORECASE)
 _NAME_IN_MANIFEST = re.compile(r"<name>\s*([^<\s][^<]*?)\s*</name>")
 _DOWNLOAD_ENDING = re.compile(r"(-(main|master|devel|ros2|[a-z]+-devel|humble|jazzy|kilted|rolling))?( \(\d+\))?$")
 _NOT_SOURCES = ("build", "log", "node_modules", "site-packages")
@@ -69,7 +68,7 @@ class Packages:
                 # A download's folder is often renamed, and then only its content shows that it is the package.
                 around = (each for each in self._file.parents[:_LEVELS_AROUND] if not _manifest_name(each))
                 yield from [folder / rest] if folder else (each / rest for each in around)
-        elif not ADDRESS.match(path := _FILE_ADDRESS.sub("", address)):
+        elif not ADDRESS.match(path := FILE_ADDRESS.sub("", address)):
             yield beside.parent / os.path.expanduser(path)
 
     def _nearby(self, address: str, _beside: Path) -> Iterator[Path]:
@@ -77,7 +76,7 @@ class Packages:
         if found := _IN_PACKAGE.search(address):
             if found[1] and not ((name := package_in(address)) and self.find(name)):
                 tails = [Path(found[1] + found[3]), Path("meshes", found[1] + found[3])]
-        elif not ADDRESS.match(path := _FILE_ADDRESS.sub("", address)):
+        elif not ADDRESS.match(path := FILE_ADDRESS.sub("", address)):
             # A path from the package's top, or from the computer on which the file was exported.
             steps = [step for step in Path(path).parts if step not in ("/", "..")]
             tails = [Path(*steps[start:]) for start in range(max(len(steps) - 1, 1))]

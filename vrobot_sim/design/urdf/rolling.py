@@ -9,10 +9,11 @@ from numpy.typing import NDArray
 
 from vrobot_sim.design.links import Transform
 from vrobot_sim.design.names import ros_name
-from vrobot_sim.design.urdf.geometry import Geometry, Points, moved
+from vrobot_sim.design.urdf.geometry import Geometry
 from vrobot_sim.design.urdf.notes import Notes
 from vrobot_sim.design.urdf.skeleton import Joint, Skeleton
 from vrobot_sim.design.urdf.stated_drive import StatedDrive
+from vrobot_sim.design.visuals import Points, move
 
 MOST_TILT = math.radians(15)
 
@@ -115,7 +116,7 @@ class WheelFinder:
         return 6.0 if _is_called_wheel(joint) else 2.5 * math.tau
 
     def _points(self, links: list[str]) -> Points:
-        return moved(self._geometry.points(links), self.level_from_root)
+        return move(self._geometry.points(links), self.level_from_root)
 
     def _radius(self, joint: Joint, points: Points, stated: StatedDrive | None, is_named: bool) -> float | None:
         is_wheel = is_named or _is_called_wheel(joint)

@@ -7,7 +7,7 @@ from xml.etree.ElementTree import Element
 
 import numpy as np
 
-from vrobot_sim.design.links import Transform, transform
+from vrobot_sim.design.links import BASE_FOOTPRINT, BASE_LINK, OUTSIDE_FRAMES, Transform, transform
 from vrobot_sim.design.names import ros_name
 from vrobot_sim.design.urdf.plugins import TopicNames, is_a, remapped
 from vrobot_sim.design.urdf.sensor_tags import SensorTag
@@ -31,7 +31,7 @@ class SensorMaker:
         self._links = [joint.child for joint in standing.joints if joint.child not in standing.renamed]
         self._base = next(iter(self._links), "")
         self._names = set(skeleton.links)
-        self._frames = set(skeleton.links) | {"map", "odom", "world", "base_link", "base_footprint"}
+        self._frames = {*skeleton.links, *OUTSIDE_FRAMES, BASE_LINK, BASE_FOOTPRINT}
         self.plugins: list[Element] = []
         """Those outside a sensor that were read."""
 
@@ -112,16 +112,13 @@ class SensorMaker:
 
     def _imus_in_plugins(self) -> Iterator[Data]:
         """Older files have a plugin for an IMU, and no <sensor>."""
-        for tag in self._source.root.iterfind("gazebo"):
-            for plugin in children(tag, "plugin"):
-                if is_a(plugin, "rosimu") and (link := text_of(plugin, "body_name")) in self._links:
-                    self.plugins.append(plugin)
-                    name = self._name("imu", "imu")
-                    topic = self._topics.claim([remapped(plugin, text_of(plugin, "topic_name") or "imu")], name)
-                    self._source.notes.add("read", f"The imu {name} on {link}{f', to {topic}' if topic else ''}.")
-                    yield given(
-                        {"name": name, "type": "imu", "part": link, "frame": link, "topics": given({"imu": topic})}
-                    )
+        for plugin in self._source.plugins:
+            if is_a(plugin, "rosimu") and (link := text_of(plugin, "body_name")) in self._links:
+                self.plugins.append(plugin)
+                name = self._name("imu", "imu")
+                topic = self._topics.claim([remapped(plugin, text_of(plugin, "topic_name") or "imu")], name)
+                self._source.notes.add("read", f"The imu {name} on {link}{f', to {topic}' if topic else ''}.")
+                yield given({"name": name, "type": "imu", "part": link, "frame": link, "topics": given({"imu": topic})})
 
     def _untagged_lidars(self, tagged: list[str]) -> Iterator[Data]:
         poses, words = self._skeleton.poses, {link: ros_name(link) for link in self._links}

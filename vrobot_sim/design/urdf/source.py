@@ -47,6 +47,11 @@ class Source:
         where = ".".join(reversed(steps)) or None
         return FileError(Mistake(message, str(self.path), getattr(element, "line", None), where))
 
+    @property
+    def plugins(self) -> list[Element]:
+        """Gazebo's, but for those inside a <sensor>."""
+        return [plugin for tag in self.root.iterfind("gazebo") for plugin in children(tag, "plugin")]
+
     def numbers(self, element: Element, key: str | None, counts: Iterable[int]) -> tuple[float, ...] | None:
         """Return the numbers in an attribute, or in the element's text, or None if there are none."""
         given = ((element.text if key is None else element.get(key)) or "").strip()

@@ -52,7 +52,7 @@ class StatedDrive:
 
 def stated_drive(source: Source) -> StatedDrive | None:
     """Return the first that names its wheels, or else the first."""
-    plugins = [plugin for tag in source.root.iterfind("gazebo") for plugin in children(tag, "plugin")]
+    plugins = source.plugins
     found = [_from_plugin(source, plugin, kind) for plugin in plugins if (kind := _kind_of(plugin))]
     found += [drive for plugin in plugins if is_a(plugin, "ros2control") for drive in _controllers(source, plugin)]
     return min(found, key=lambda drive: not drive.wheels, default=None)

@@ -9,8 +9,8 @@ from typing import Any
 from pydantic import ValidationError
 
 from vrobot_sim.design.explain import Document, find_key
+from vrobot_sim.design.file_names import find_ignoring_case
 from vrobot_sim.design.mesh_files import refuse_mesh
-from vrobot_sim.design.mesh_paths import find_ignoring_case
 from vrobot_sim.design.mistakes import FileError
 from vrobot_sim.design.model import InvalidValueError, fold
 from vrobot_sim.design.text import is_xml, path_from, read_text
@@ -90,8 +90,7 @@ def _import(
         refuse_mesh(file := _find(use.urdf, path, options))  # Meshes can be uploaded, and xacro can run code.
         return import_urdf(file, read_text(file), options, use.apply_acceleration_limits, radii)
     except FileError as error:
-        here = document.mistake("", ("robot", "urdf"))
-        raise FileError(*(mistake.reached_from(here) for mistake in error.mistakes)) from None
+        raise error.reached_from(document.mistake("", ("robot", "urdf"))) from None
 
 
 def _find(name: str, design: Path | None, options: UrdfOptions) -> Path:

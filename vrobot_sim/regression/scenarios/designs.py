@@ -2,16 +2,14 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from pathlib import Path
 
 from vrobot_sim.design.explain import Document
-from vrobot_sim.design.files import FORMAT_VERSION, Design, Kind, Validator, read_design, read_item, templates
+from vrobot_sim.design.files import FORMAT_VERSION, Design, Kind, read_design, read_item, templates, validate_document
 from vrobot_sim.design.mistakes import FileError, Mistake
 from vrobot_sim.design.model import InvalidValueError, fold, quote
 from vrobot_sim.design.text import path_from
 from vrobot_sim.design.urdf.merging import value_of
 from vrobot_sim.design.urdf.options import UrdfOptions
-from vrobot_sim.design.urdf.wrapping import unwrap
 from vrobot_sim.design.yaml_tree import YamlMapping
 from vrobot_sim.errors import VrobotError, suggest
 from vrobot_sim.regression.scenarios.cases import START, Case, Choice
@@ -60,7 +58,8 @@ def read_source(scenario: Scenario, given: object, kind: Kind, place: Mistake, o
     if isinstance(given, Mapping):
         content = YamlMapping({"vrobot": FORMAT_VERSION, kind: given})
         content.lines = dict.fromkeys(content, place.line or 1)
-        return _validate(Document(content, str(scenario.path), scenario.document.text), scenario.path, options)
+        document = Document(content, str(scenario.path), scenario.document.text)
+        return validate_document(document, scenario.path, device_specs(), options)
     if not isinstance(given, str) or not given.strip():
         cause = f"expected a template's name, a path, or the keys of a {kind}, not {quote(given)}."
         raise FileError(replace(place, message=cause))
@@ -69,19 +68,11 @@ def read_source(scenario: Scenario, given: object, kind: Kind, place: Mistake, o
     try:
         return read_design(beside if is_path else given, device_specs(), kind, options)
     except FileError as error:
-        raise FileError(*(mistake.reached_from(place) for mistake in error.mistakes)) from None
+        raise error.reached_from(place) from None
 
 
 def _is_xacro_argument(key: Key) -> bool:
     return key.section == "robot" and key.starts_with("xacro_args") and len(key.steps) == 2
-
-
-def _validate(document: Document, path: Path | None, options: UrdfOptions) -> Design:
-    document, imported = unwrap(document, path, options)
-    found = Validator(device_specs()).validate(document, path)
-    if found.robot is not None:
-        found.robot._imported = imported
-    return Design(found.robot, found.world, None, path, document.file or "the design", document)
 
 
 def _with_settings(design: Design, settings: Sequence[tuple[Key, Choice]]) -> Design:
@@ -95,7 +86,7 @@ def _with_settings(design: Design, settings: Sequence[tuple[Key, Choice]]) -> De
         except InvalidValueError as error:
             raise choice.error(str(error)) from None
     try:
-        changed = _validate(Document(content, design.document.file), design.path, UrdfOptions())
+        changed = validate_document(Document(content, design.document.file), design.path, device_specs())
     except FileError as error:
         _with_settings(design, settings[:-1])
         raise _blamed_on(settings[-1][1], error) from None

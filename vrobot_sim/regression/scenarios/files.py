@@ -9,13 +9,13 @@ from pathlib import Path
 from pydantic import ValidationError
 
 from vrobot_sim.design.explain import Document, find_key
+from vrobot_sim.design.file_names import with_suggestion
 from vrobot_sim.design.files import FORMAT_VERSION, DesignFile, check_version, read_document
-from vrobot_sim.design.mesh_paths import names_in
 from vrobot_sim.design.mistakes import FileError, Mistake
 from vrobot_sim.design.model import fold, quote
 from vrobot_sim.design.text import is_xml, read_text
 from vrobot_sim.design.yaml_text import parse_yaml
-from vrobot_sim.errors import VrobotError, suggest
+from vrobot_sim.errors import VrobotError
 from vrobot_sim.regression.bags.storage.folder import METADATA
 from vrobot_sim.regression.scenarios.format.spec import ScenarioFile, ScenarioSpec
 
@@ -70,9 +70,8 @@ def find_scenarios(given: Sequence[Path]) -> list[Path]:
     found: dict[str, Path] = {}
     for path in given:
         if not os.path.exists(path):
-            beside = [name for name in names_in(path.parent) if name.lower().endswith(_ENDINGS)]
-            hint = f" {suggest(path.name, beside)}" if beside else ""
-            raise FileError(Mistake(f"there is no such file or folder.{hint}", str(path)))
+            cause = with_suggestion("there is no such file or folder.", path.name, path.parent, _ENDINGS)
+            raise FileError(Mistake(cause, str(path)))
         if not (files := list(_below(path)) if path.is_dir() else [path]):
             raise FileError(Mistake(f"there is no scenario in this folder. {_SHAPE}", str(path)))
         for file in files:

@@ -12,6 +12,7 @@ from vrobot_sim.kernels import records
 from vrobot_sim.kernels.records import Record
 from vrobot_sim.regression.scenarios.format.expectations import Reach
 from vrobot_sim.regression.scenarios.judging.outlines import Outlines, Points
+from vrobot_sim.regression.scenarios.judging.things import map_outlines
 from vrobot_sim.sim.body import Body
 from vrobot_sim.sim.devices.lidar import Lidar
 from vrobot_sim.sim.fixtures import MapFixture
@@ -40,8 +41,7 @@ def moment_of(
     fixtures, blocks = [], []
     for fixture, solid in zip(scenery.fixtures, scenery.solids[1:], strict=True):
         if isinstance(fixture, MapFixture):
-            corners = fixture.blocks[:, [0, 2, 2, 0]] + 1j * fixture.blocks[:, [1, 1, 3, 3]]
-            blocks.append(_flat(Outlines.of_polygons(corners).placed(fixture.pose).corners, fixture.color))
+            blocks.append(_flat(map_outlines(fixture).corners, fixture.color))
         else:
             fixtures.append(_visual(solid, fixture.triangles, _whole(solid["pose"])))
     robots = {each.body for each in rigs.values()}

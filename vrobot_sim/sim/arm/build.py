@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from vrobot_sim.design.links import Link, Transform
+from vrobot_sim.design.links import Link, Transform, poses_at
 from vrobot_sim.design.model import InvalidValueError
 from vrobot_sim.sim.arm.kinematics import Frame, Joints, Kinematics
 
@@ -43,10 +43,7 @@ def measure(links: Sequence[Link], carrier: str | None, mounting: Transform, par
     def places(joints: Joints) -> list[Transform]:
         """Return the six joints' frames, and then the tool's."""
         positions: dict[str | None, float] = dict(zip(parts, joints, strict=True))
-        poses: list[Transform] = []
-        for link in links:
-            pose = link.parent_from_link(positions.get(link.design_name, 0.0))
-            poses.append(pose if link.parent < 0 else poses[link.parent] @ pose)
+        poses = poses_at(links, [positions.get(link.design_name, 0.0) for link in links])
         named = {link.design_name: pose for link, pose in zip(links, poses, strict=True)} | {None: np.eye(4)}
         base_from_root = np.linalg.inv(named[carrier] @ mounting)
         return [base_from_root @ named[name] for name in (*parts, tool)]

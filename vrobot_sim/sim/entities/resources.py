@@ -1,7 +1,6 @@
 """Reading what is to be spawned. Text comes over a network, so it never reaches xacro, which can run code."""
 
 import os
-import re
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
@@ -9,8 +8,9 @@ from typing import Any, NamedTuple
 from urllib.parse import unquote
 
 from vrobot_sim.design.explain import find_key
+from vrobot_sim.design.file_names import ADDRESS, FILE_ADDRESS
 from vrobot_sim.design.files import Design, read_design, read_item, templates
-from vrobot_sim.design.mesh_paths import ADDRESS
+from vrobot_sim.design.mesh_files import MESH_ENDINGS
 from vrobot_sim.design.mistakes import FileError
 from vrobot_sim.design.model import fold
 from vrobot_sim.design.movers import ActorSpec, PieceSpec
@@ -34,7 +34,6 @@ from vrobot_sim.sim.entities.errors import (
 
 _TEXT = "resource_string"
 _ITEM_SPECS: Mapping[str, Any] = {"obstacle": Obstacle, "piece": PieceSpec, "actor": ActorSpec}
-_MESH_ENDINGS = (".stl", ".obj", ".dae", ".gltf", ".glb")
 _FOREIGN_ENDINGS = (".sdf", ".world", ".mjcf", ".usd", ".usda", ".usdc", ".usdz", ".proto", ".prefab")
 _WHAT_IS_READ = "vrobot spawns URDF, its own YAML, and meshes."
 
@@ -68,7 +67,7 @@ def _from_uri(uri: str, options: UrdfOptions) -> Design | Item:
     if not os.path.isfile(path):
         hint = "" if os.sep in uri else f" {suggest(uri, templates('robot'))}"
         raise ResourceNotFoundError(f"{uri!r} is neither a file on the simulator's machine nor a template.{hint}")
-    if path.suffix.lower() in _MESH_ENDINGS:
+    if path.suffix.lower() in MESH_ENDINGS:
         return as_item("obstacle", {"type": "mesh", "file": str(path), "name": path.stem})
     return read_design(path, device_specs(), "robot", options)
 
@@ -80,7 +79,7 @@ def _locate(uri: str, options: UrdfOptions) -> Path:
         if (found := packages.locate(uri, here)) is None:
             raise ResourceNotFoundError(f"There is no {uri}." if packages.find(package) else how_to_supply(package))
         return found
-    if scheme := re.match(r"file:(//(localhost(?=/))?)?", uri, re.IGNORECASE):
+    if scheme := FILE_ADDRESS.match(uri):
         return Path(unquote(uri[scheme.end() :]))
     if ADDRESS.match(uri):
         raise FormatError(f"{uri} is not fetched. Give a template, a path, or a file:// or package:// address.")
@@ -130,7 +129,7 @@ def _check_robot(design: Design) -> None:
     for warning in design.urdf.texts("warning") if design.urdf else ():
         for opening, error in (("Meshes are missing", MissingMeshError), ("Cannot read", BadMeshError)):
             if warning.startswith(opening):
-                raise error(warning.replace(", and collision shapes are shown instead", ""))
+                raise error(warning)
 
 
 @contextmanager

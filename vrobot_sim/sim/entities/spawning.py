@@ -14,7 +14,7 @@ from vrobot_sim.sim.entities.entity import entities
 from vrobot_sim.sim.entities.errors import BadNameError, BadNamespaceError, NameTakenError
 from vrobot_sim.sim.entities.placement import Placement, compose, floor_pose, setting_down
 from vrobot_sim.sim.entities.resources import Item, read_resource
-from vrobot_sim.sim.fleet import _RESERVED_NAMESPACES
+from vrobot_sim.sim.fleet import RESERVED_NAMESPACES
 from vrobot_sim.sim.naming import free_name
 from vrobot_sim.sim.simulation import Simulation
 
@@ -74,7 +74,7 @@ def _check_namespace(simulation: Simulation, design: Design, given: str) -> str:
     if len(namespace) > _LONGEST_NAMESPACE:
         raise BadNamespaceError(f"The namespace is too long. The most is {_LONGEST_NAMESPACE} characters.")
     assert design.robot is not None
-    owners = dict.fromkeys((f"{each}/" for each in _RESERVED_NAMESPACES), "the simulator")
+    owners = dict.fromkeys((f"{each}/" for each in RESERVED_NAMESPACES), "the simulator")
     for rig in simulation._rigs.values():
         owners |= dict.fromkeys(_prefixes(rig.namespace, rig.devices), f"the robot {rig.name!r}")
     for wanted in _prefixes(namespace, [device.name for device in design.robot.tree.devices]):

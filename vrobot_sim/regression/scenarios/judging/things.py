@@ -66,10 +66,14 @@ class FixedThings:
         return Gap(float(gaps.min()), self._labels[owners[chosen[gaps.argmin()]]])
 
 
+def map_outlines(walls: MapFixture) -> Outlines:
+    corners = walls.blocks[:, [0, 2, 2, 0]] + 1j * walls.blocks[:, [1, 1, 3, 3]]
+    return Outlines.of_polygons(corners).placed(walls.pose)
+
+
 def _outlines(fixture: Fixture, height: float) -> Outlines:
     if isinstance(fixture, MapFixture):
-        corners = fixture.blocks[:, [0, 2, 2, 0]] + 1j * fixture.blocks[:, [1, 1, 3, 3]]
-        return Outlines.of_polygons(corners).placed(fixture.pose)
+        return map_outlines(fixture)
     if fixture.triangles is not None:
         return cut_between(fixture.triangles.corners, min(SILL, height / 2), height).placed(fixture.pose)
     _, (outline,), own_corners = fixture.arrays

@@ -6,8 +6,10 @@ import unicodedata
 from pathlib import Path
 
 from vrobot_sim.design.mistakes import FileError, Mistake
+from vrobot_sim.errors import suggest
 
 ADDRESS = re.compile(r"[a-z][a-z0-9+.-]+://", re.IGNORECASE)
+FILE_ADDRESS = re.compile(r"^file:(//(localhost(?=/))?)?", re.IGNORECASE)
 
 
 def find_ignoring_case(path: Path) -> Path:
@@ -29,6 +31,12 @@ def names_in(folder: Path) -> list[str]:
         return sorted(os.listdir(folder))
     except (OSError, ValueError):
         return []
+
+
+def with_suggestion(cause: str, name: str, folder: Path, endings: tuple[str, ...]) -> str:
+    """Follow the words about a missing file with the files of its kind that a folder has, if any."""
+    beside = [each for each in names_in(folder) if each.lower().endswith(endings)]
+    return f"{cause} {suggest(name, beside)}" if beside else cause
 
 
 def _same(one: str, other: str) -> bool:
