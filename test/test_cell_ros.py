@@ -138,3 +138,14 @@ def test_the_dashboard_holds_a_robot_whoever_drives_it(running):
     assert ask("load home.urp") == "Error while loading program: home.urp"
     probe.ask("/reset")
     assert ask("running") == "Program running: true"
+
+
+def test_a_robot_that_goes_takes_its_endpoints_along_and_the_next_is_served(running):
+    probe, _, plc = running
+    for gone, name in ("rover", "second"), ("second", "third"):
+        assert plc.write_single_register(1000, 90)
+        probe.until(lambda: probe.node.count_publishers("/servo") == 1)
+        probe.ask("/sim/remove_robot", name=gone)
+        probe.until(lambda: probe.node.count_publishers("/servo") == 0)
+        probe.ask("/sim/add_robot", design="rover", name=name, first_board=0)
+        until(lambda: plc.read_holding_registers(299) == [4])

@@ -1,8 +1,9 @@
 """What each of vrobot's executables does around its own work."""
 
 import gc
+import signal
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 from vrobot_sim.errors import VrobotError
@@ -17,6 +18,13 @@ def start_quickly() -> None:
     gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     # It comes with the ROS wheels, and numba spends a sixth of its import on it. A measurement has imported it by now.
     sys.modules.setdefault("coverage", None)  # type: ignore[arg-type]
+
+
+def on_request_to_end(end: Callable[[], None]) -> None:
+    """Let Ctrl-C, a closed terminal and a request to terminate each call `end`."""
+    for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
+        if number != signal.SIGHUP or signal.getsignal(number) != signal.SIG_IGN:  # nohup ignores it on purpose
+            signal.signal(number, lambda *_: end())
 
 
 @contextmanager

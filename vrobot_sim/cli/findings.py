@@ -174,12 +174,10 @@ def _driving(design: Design) -> Driving | None:
     if (robot := design.robot) is None:
         return None
     base, wheels = robot.wheelbase, [robot.links[index] for index in robot.wheelbase.links]
-    top_spins = [link.joint.top_speed for link in wheels if link.joint and link.part and link.part.drive]
-    if not top_spins:
+    if not any(link.part and link.part.drive for link in wheels):
         return None
     length, track = np.ptp([(wheel.x, wheel.y) for wheel in base.wheels], axis=0).tolist()
-    efforts = np.max(np.abs(base.spin_from_twist.T) / top_spins, axis=1).tolist()
-    forward, sideways, turn = (1 / effort if effort > _SAME_PLACE else 0.0 for effort in efforts)
+    forward, sideways, turn = base.top_speeds(robot.links)
     names, kind = [link.design_name for link in wheels], _kind(base, sidesteps=sideways > 0, length=length)
     if base.steering:
         length = max(abs(pivot.x - base.axle) for pivot in base.steering.values())

@@ -12,13 +12,13 @@ from vrobot_sim.controllers.seat import Seat
 from vrobot_sim.controllers.session import SENDER
 from vrobot_sim.errors import UnknownNameError, VrobotError, suggest
 from vrobot_sim.sim.checks import logger
+from vrobot_sim.sim.clock import NEVER
 from vrobot_sim.sim.commands import Command
 from vrobot_sim.sim.rig import Rig
 from vrobot_sim.sim.runner import Runner
 from vrobot_sim.sim.settings import RunSettings
 from vrobot_sim.sockets import LOOPBACK, Port, address_of, listen
 
-_NEVER = 2**62
 _BETWEEN_LOOKS_AT_THE_DOOR, _WORTH_SAYING = 0.05, 3.0
 """Wall seconds."""
 
@@ -44,9 +44,9 @@ class Controllers:
 
     def next_due(self) -> int:
         if not self._seats:
-            return _NEVER
+            return NEVER
         dues = [seat.session.next_due() for seat in self._seats.values() if seat.session]
-        return self._runner.simulation.step_count + min(dues, default=_NEVER) - self._runner.steps_taken
+        return self._runner.simulation.step_count + min(dues, default=NEVER) - self._runner.steps_taken
 
     def work(self, seconds: float) -> str | None:
         self.follow_robots()

@@ -14,6 +14,7 @@ from vrobot_sim.design.parts import Wheel
 
 MOST_KINGPIN_TILT = math.radians(30)
 
+_NO_SPIN = 1e-9
 _MOST_AXLE_ERROR = math.radians(1) + 1e-12
 _SAME_PLACE = 1e-9
 
@@ -69,6 +70,16 @@ class Wheelbase:
     @property
     def links(self) -> tuple[int, ...]:
         return tuple(wheel.link for wheel in self.wheels)
+
+    def top_speeds(self, links: Sequence[Link]) -> tuple[float, float, float]:
+        """Return the speeds forward, sideways and of turn at which the first wheel is at its limit; 0 if none turns."""
+        tops = [joint.top_speed for index in self.links if (joint := links[index].joint)]
+        spins = np.abs(self.spin_from_twist.T).tolist()
+        forward, sideways, turn = (
+            min((top / spin for top, spin in zip(tops, each, strict=True) if spin > _NO_SPIN), default=0.0)
+            for each in spins
+        )
+        return forward, sideways, turn
 
 
 def find_wheelbase(links: Sequence[Link]) -> Wheelbase:

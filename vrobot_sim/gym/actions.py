@@ -65,10 +65,7 @@ def _drive(rig: Rig, wheels: Sequence[Joint]) -> Iterator[Actuator]:
     if not wheels or not all(_can_run(wheel, -1) for wheel in wheels):
         return
     drivetrain = rig.drivetrain
-    forward, sideways, turn = (
-        min((wheel.spec.top_speed / abs(spin) for wheel, spin in zip(wheels, spins, strict=True) if spin), default=0.0)
-        for spins in rig.spec.wheelbase.spin_from_twist.T.round(12).tolist()
-    )
+    forward, sideways, turn = rig.spec.wheelbase.top_speeds(rig.spec.links)
     if steerer := drivetrain._steerer:
         left, right = steerer.limit(_SHARPEST_CURVE), -steerer.limit(-_SHARPEST_CURVE)
 

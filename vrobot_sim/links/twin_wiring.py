@@ -6,12 +6,11 @@ from typing import NamedTuple
 
 from vrobot_sim.design.device import WiredSpec
 from vrobot_sim.links.live_board import BOARDS_RANGE, PINS, Read, Wanted, rescaled
+from vrobot_sim.sim.clock import NEVER
 from vrobot_sim.sim.drives import Motor
 from vrobot_sim.sim.ports import Port, Signal
 from vrobot_sim.sim.rig import Rig
 from vrobot_sim.sim.runner import Runner
-
-_NEVER = 2**62
 
 
 class Write(NamedTuple):
@@ -39,7 +38,7 @@ class TwinWiring:
 
     def next_due(self) -> int:
         self._look(self._runner.paused)
-        return _NEVER
+        return NEVER
 
     def observe(self) -> None:
         self._look(self._runner.paused)

@@ -62,7 +62,7 @@ class Vehicle:
         """Measure a robot that stands at its start. Raises `DesignError` if it cannot navigate."""
         spec, namespace = rig.spec, f"/{rig.namespace}" if rig.namespace else ""
         motion, turning_radius = _motion(rig)
-        forward, sideways, turn = (_top_speed(rig, axis) for axis in range(3))
+        forward, sideways, turn = spec.wheelbase.top_speeds(spec.links)
         odometry = spec.odometry
         pictures = (topic for topics in sensor_topics(rig).values() for topic in topics.get("image_raw", ()))
         return cls(
@@ -97,18 +97,9 @@ def _motion(rig: Rig) -> tuple[Motion, float]:
         if curvature := min(abs(steerer.limit(side * 1e3)) for side in (1, -1)):
             return "car", 1 / curvature
         raise DesignError(f"{rig.name!r} cannot navigate, because its steering does not turn both ways.")
-    if not drivetrain._can_turn or not _top_speed(rig, 0):
+    if not drivetrain._can_turn or not rig.spec.wheelbase.top_speeds(rig.spec.links)[0]:
         raise DesignError(f"{rig.name!r} cannot navigate, because its drive wheels cannot both turn it and move it on.")
     return "omni" if drivetrain._can_sidestep else "differential", 0.0
-
-
-def _top_speed(rig: Rig, axis: int) -> float:
-    """Return the speed forwards (0), sideways (1) or of turn (2) at which the first wheel is at its limit."""
-    wheelbase = rig.spec.wheelbase
-    joints = [rig.spec.links[link].joint for link in wheelbase.links]
-    spins = wheelbase.spin_from_twist[:, axis].tolist()
-    limits = (joint.top_speed / abs(spin) for joint, spin in zip(joints, spins, strict=True) if joint and spin)
-    return float(min(limits, default=0.0))
 
 
 def _scanner(rig: Rig, namespace: str) -> Scanner:

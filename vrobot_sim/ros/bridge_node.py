@@ -1,12 +1,11 @@
 """The `bridge_node` executable: a bridge for a real robot, a bag or a simulator, set up by ROS parameters."""
 
-import signal
 import sys
 from contextlib import ExitStack
 from functools import partial
 from queue import SimpleQueue
 
-from vrobot_sim.program import as_program
+from vrobot_sim.program import as_program, on_request_to_end
 from vrobot_sim.ros.runtime import activate
 
 
@@ -21,9 +20,7 @@ def _run() -> None:
     from vrobot_sim.sim.checks import logger
 
     endings: SimpleQueue[BaseException | None] = SimpleQueue()
-    for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
-        if number != signal.SIGHUP or signal.getsignal(number) != signal.SIG_IGN:  # nohup ignores it on purpose
-            signal.signal(number, lambda *_: endings.put(None))
+    on_request_to_end(lambda: endings.put(None))
     with ExitStack() as stack:
         node = stack.enter_context(open_node(NODE_NAME, sys.argv))
         log_through(node)

@@ -192,7 +192,5 @@ def _top_speeds(spec: RobotSpec) -> Triple:
     wheels = [spec.links[link] for link in spec.wheelbase.links]
     if not wheels or not all(wheel.part and wheel.part.drive for wheel in wheels):
         return _ZERO
-    top_spins = np.array([[wheel.joint.top_speed] for wheel in wheels if wheel.joint])
-    loads = (np.abs(spec.wheelbase.spin_from_twist) / top_spins).max(axis=0).tolist()
-    forward, sideways, turn = (1 / load if load > 1e-12 else 0.0 for load in loads)
+    forward, sideways, turn = spec.wheelbase.top_speeds(spec.links)
     return forward, sideways, _FASTEST_TURN if spec.wheelbase.steering else min(turn, _FASTEST_TURN)

@@ -5,7 +5,8 @@ from fractions import Fraction
 
 NANOSECONDS = 1_000_000_000
 _STEP_TOLERANCE = 1e-6
-_FOR_EVER = 2**62
+NEVER = 2**62
+"""A step that no run reaches."""
 """More steps than any run can take."""
 
 
@@ -29,7 +30,7 @@ class Clock:
 
     def steps_in(self, seconds: float) -> int:
         """Return the fewest steps that last at least `seconds`. A span too long to count lasts for ever."""
-        return math.ceil(min(max(seconds * self.rate - _STEP_TOLERANCE, 0), _FOR_EVER))
+        return math.ceil(min(max(seconds * self.rate - _STEP_TOLERANCE, 0), NEVER))
 
 
 class Schedule:

@@ -1,7 +1,6 @@
 """The loop that runs a simulation against the wall clock, and the only way to it from other threads."""
 
 import math
-import signal
 import threading
 import time
 from collections.abc import Callable
@@ -11,6 +10,7 @@ from functools import partial
 from typing import Any, NamedTuple, Protocol, TypeVar
 
 from vrobot_sim.errors import CommandError, VrobotError
+from vrobot_sim.program import on_request_to_end
 from vrobot_sim.sim.calls import TIME_CALLS
 from vrobot_sim.sim.commands import Command
 from vrobot_sim.sim.jobs import Jobs, ShuttingDownError
@@ -122,10 +122,7 @@ class Runner:
         self._jobs.close()
 
     def stop_on_signals(self) -> None:
-        """Let Ctrl-C, a closed terminal and a request to terminate each end the run cleanly."""
-        for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
-            if number != signal.SIGHUP or signal.getsignal(number) != signal.SIG_IGN:  # nohup ignores it on purpose
-                signal.signal(number, lambda *_: self.stop())
+        on_request_to_end(self.stop)
 
     def apply(self, command: Command) -> object:
         self._changed |= not command.only_asks

@@ -11,12 +11,11 @@ from vrobot_sim.ros.bridge.driving import STILL, Velocity
 from vrobot_sim.ros.bridge.node import NODE_NAME, Bridge, bridging
 from vrobot_sim.ros.bridge.roster import Member
 from vrobot_sim.ros.bridge.settings import BridgeSettings
+from vrobot_sim.sim.clock import NEVER
 from vrobot_sim.sim.commands import Command
 from vrobot_sim.sim.devices.lidar import LidarSpec
 from vrobot_sim.sim.rig import Rig
 from vrobot_sim.sim.runner import Runner
-
-_NEVER = 2**62
 
 
 def _member(rig: Rig) -> Member:
@@ -42,7 +41,7 @@ class _FleetRoster:
 
     def next_due(self) -> int:
         self.observe()
-        return _NEVER
+        return NEVER
 
     def idle(self, changed: bool) -> None:  # noqa: ARG002
         self.observe()
@@ -64,7 +63,7 @@ class _Renewal:
     def next_due(self) -> int:
         if not self._bridge.is_driving:
             self._moves.clear()
-            return _NEVER
+            return NEVER
         return (self._runner.simulation.step_count // self._steps + 1) * self._steps
 
     def observe(self) -> None:

@@ -27,10 +27,10 @@ from vrobot_sim.ros.graph import on_graph, open_sim_node
 from vrobot_sim.ros.live_scenario.program import Process, describe_end
 from vrobot_sim.ros.live_scenario.readiness import Readiness
 from vrobot_sim.ros.live_scenario.running import ANSWER, GROUP, ORDER
+from vrobot_sim.sim.clock import NEVER
 from vrobot_sim.sim.settings import RunSettings
 from vrobot_sim.sim.startup import prepare_runner
 
-_NEVER = 2**62
 _POLL_PERIOD = 0.05
 _STOPPED = "The case was stopped before its end."
 
@@ -46,7 +46,7 @@ class _Supervisor:
 
     def next_due(self) -> int:
         self.observe()
-        return _NEVER
+        return NEVER
 
     def idle(self, changed: bool) -> None:  # noqa: ARG002
         self.observe()

@@ -2,11 +2,12 @@
 
 import threading
 import time
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from concurrent.futures import TimeoutError  # noqa: A004 - it is another class before Python 3.11
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from typing import Any, TypeVar
 
+from rclpy.exceptions import InvalidHandle
 from rclpy.node import Node
 
 from vrobot_sim.cell.machine import MachineAwayError
@@ -51,6 +52,11 @@ class Link:
             future.cancel()
         raise MachineAwayError("The bridge is busy, or is ending.")
 
+    def close(self) -> None:
+        """For the executor's thread."""
+        for client in self._clients.values():
+            self.node.destroy_client(client)
+
     def offers(self, call: str) -> bool:
         return bool(self.node.count_services(self.node.resolve_service_name(self._clients[call].srv_name)))
 
@@ -74,6 +80,16 @@ class Link:
         return fields
 
 
+@contextmanager
+def unless_closed() -> Iterator[None]:
+    """A robot may go while a client's thread is using its endpoints."""
+    try:
+        yield
+    except InvalidHandle:
+        raise MachineAwayError("The robot has gone.") from None
+
+
+@unless_closed()
 def _exchange(client: Any, request: Any, seconds: float) -> Any:
     if not wait_for(client.service_is_ready, seconds):
         return None

@@ -9,7 +9,7 @@ from vrobot_sim.cell.robot_registers import Readings, RobotRegisters, Signal
 from vrobot_sim.errors import CommandError
 from vrobot_sim.ros.bridge.driving import STILL, Driver, Velocity
 from vrobot_sim.ros.bridge.plc.hearing import Hearing
-from vrobot_sim.ros.bridge.plc.link import Link, wait_for
+from vrobot_sim.ros.bridge.plc.link import Link, unless_closed, wait_for
 from vrobot_sim.sim.arm.state import Operation, ProgramState, RobotMode, Safety
 
 _INPUTS = {"servo": Servo, "pwm": Pwm, "digital": Digital}
@@ -71,6 +71,7 @@ class RemoteRobot:
 
         self._link.on_executor(take)
 
+    @unless_closed()
     def write_port(self, signal: Signal, board: int, port: str, value: int) -> None:
         publisher = self._publishers.get(signal) or self._link.on_executor(lambda: self._publisher(signal))
         if not wait_for(publisher.get_subscription_count):
@@ -93,6 +94,9 @@ class RemoteRobot:
 
     def close(self) -> None:
         self._hearing.close()
+        for publisher in self._publishers.values():
+            self._link.node.destroy_publisher(publisher)
+        self._link.close()
 
     def _publisher(self, signal: Signal) -> Any:
         if signal not in self._publishers:
