@@ -284,3 +284,12 @@ def test_rays_parallel_to_a_cones_side_meet_it_where_brute_force_says():
     directions = np.tile([(1, 0, 2), (-1, 0, -2)], (500, 1)) / math.sqrt(5)
     origins = random.uniform(-0.6, 0.6, (1000, 3)) - 2 * directions
     assert_same(hits("cone", half, origins, directions), cast_at_shape("cone", half, origins, directions))
+
+
+def test_the_last_beam_of_a_fan_that_overlaps_itself_sees_a_thin_post():
+    world = room(drum(3000, 0, 20), size=(30_000, 30_000), walls=False)
+    for first in range(-180, 180, 5):
+        robot = load({"devices": [lidar(min_angle=first, max_angle=first + 360.09)]}, world).robot
+        for miss in np.linspace(-0.003, 0.003, 13):
+            robot.set_pose(0, 0, miss - math.radians(first + 360.09))
+            assert robot.get_lidar_scan()[-1] == pytest.approx(3, abs=0.011)

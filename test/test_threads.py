@@ -1,6 +1,8 @@
 """Fleets and cameras give the same bits on any number of threads."""
 
 import multiprocessing
+import subprocess
+import sys
 import threading
 
 import numpy as np
@@ -84,3 +86,17 @@ def test_a_bad_count_of_threads_is_named(monkeypatch, given):
     monkeypatch.setenv("VROBOT_THREADS", given)
     with pytest.raises(VrobotError, match=f"VROBOT_THREADS must be .* not '{given}'"):
         picture()
+
+
+def test_a_thread_draws_after_the_main_one_has_ended(monkeypatch):
+    monkeypatch.setenv("VROBOT_THREADS", "2")
+    program = """if True:
+        import threading, vrobot_sim
+        robot = vrobot_sim.Simulation.load().robot
+        first = robot.get_image()
+        def draw():
+            threading.main_thread().join()
+            print((robot.get_image() == first).all())
+        threading.Thread(target=draw).start()
+    """
+    assert subprocess.check_output([sys.executable, "-c", program], text=True) == "True\n"

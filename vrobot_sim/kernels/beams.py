@@ -53,6 +53,7 @@ def towards(x: float, y: float, nearest: float, width: float, fan: Record, count
     if not nearest > 0:
         return (0, count), (0, 0)
     spread = min(width / nearest, math.pi / 2) + _BEARING_ERROR
+    spread += max(fan["increment"] * (count - 1) - math.tau, 0.0)  # The ends of a fan may overlap a little.
     start, angle = _rough_bearing(x, y) - spread - fan["first_angle"], 2 * spread
     start += 2 * math.tau if start < -math.tau else math.tau if start < 0 else 0.0
     per_radian = 1 / fan["increment"]

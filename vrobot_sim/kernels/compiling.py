@@ -19,8 +19,13 @@ _OPTIONS: dict[str, Any] = {"_nrt": False, "error_model": "numpy", "no_cfunc_wra
 _HELPER_OPTIONS = _OPTIONS | {"no_cpython_wrapper": True, "pipeline_class": LinkOnlyCompiler}
 
 
-def _cached(function: Callable[..., Any], nogil: bool = False) -> Any:
-    dispatcher = numba.njit(nogil=nogil, **_OPTIONS)(function)
+release_python = numba.types.ExternalFunction("PyEval_SaveThread", numba.intp())
+"""Lets other threads run, until `resume_python` is given what it returns. Only work that threads share does this."""
+resume_python = numba.types.ExternalFunction("PyEval_RestoreThread", numba.void(numba.intp))
+
+
+def _cached(function: Callable[..., Any]) -> Any:
+    dispatcher = numba.njit(**_OPTIONS)(function)
     dispatcher._cache = KernelCache(function)
     return dispatcher
 
@@ -33,12 +38,12 @@ def kernel(function: _Function) -> _Function:
     return cast("_Function", update_wrapper(partial(_cached(function)), function))
 
 
-def hot_kernel(function: _Function, nogil: bool = False) -> _Function:
+def hot_kernel(function: _Function) -> _Function:
     """As `kernel`, but without numba's check of the arguments' types, which costs more than a step does.
 
     Every call must pass the same types as the first. With NUMBA_BOUNDSCHECK set, that is checked.
     """
-    dispatcher = _cached(function, nogil)
+    dispatcher = _cached(function)
     compiled: Callable[..., Any] | None = None
 
     @wraps(function)
@@ -50,11 +55,6 @@ def hot_kernel(function: _Function, nogil: bool = False) -> _Function:
         return compiled(*arguments)
 
     return cast("_Function", call)
-
-
-def shared_kernel(function: _Function) -> _Function:
-    """As `hot_kernel`, for work that several threads share. Python runs on while it does."""
-    return hot_kernel(function, nogil=True)
 
 
 def _compile(dispatcher: Any, arguments: tuple[Any, ...]) -> Any:

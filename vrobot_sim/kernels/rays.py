@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from vrobot_sim.kernels.beams import any_beyond, nearer, subtended
-from vrobot_sim.kernels.compiling import helper, inlined, shared_kernel
+from vrobot_sim.kernels.compiling import helper, hot_kernel, inlined, release_python, resume_python
 from vrobot_sim.kernels.frames import place_body, placed_frame
 from vrobot_sim.kernels.grid import around, find_bodies, find_solids
 from vrobot_sim.kernels.hits import hit_box, hit_cylinder, hit_shape
@@ -22,14 +22,14 @@ FAN = np.dtype([(name, "f8") for name in ("first_angle", "increment", "near", "f
 _GRAZE = 1e-12
 
 
-@shared_kernel
-def sweep(scene: Scene, fans: Records, beams: Floats, mounts: Indexes, step: int, out: Floats) -> None:
+@hot_kernel
+def sweep(scene: Scene, fans: Records, beams: Floats, mounts: Indexes, step: int, out: Floats, shared: bool) -> None:
     """Sweep lidars that share one FAN, and write their ranges end to end.
 
     `beams` holds the cosines and then the sines of the bearings. A row of `mounts` is a body, a frame and a noise key.
-    Threads may sweep at once when all bodies are placed, and each has its own `found`, `spans` and `marches`.
+    The work may be `shared` among threads when all bodies are placed, and each has its own `found`, `spans` and `marches`.
     """
-    fan = fans[0]
+    fan, python = fans[0], release_python() if shared else 0
     near, far, too_near, no_echo = fan["near"], fan["far"], fan["too_near"], fan["no_echo"]
     for lidar in range(len(mounts)):
         body, ranges = mounts[lidar, 0], out[lidar * beams.shape[1] : (lidar + 1) * beams.shape[1]]
@@ -39,6 +39,8 @@ def sweep(scene: Scene, fans: Records, beams: Floats, mounts: Indexes, step: int
         for beam in range(len(ranges)):
             reading = no_echo if ranges[beam] > far else ranges[beam]
             ranges[beam] = too_near if ranges[beam] < near else reading
+    if shared:
+        resume_python(python)
 
 
 @helper

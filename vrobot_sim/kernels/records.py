@@ -192,7 +192,6 @@ GRID = _record(
     ("body_reach", "f8"),  # the largest reach or footprint of any body
     ("columns", "i4"),
     ("rows", "i4"),
-    ("fixed_solids", "i4"),  # how many solids come before those of the bodies
 )
 """Square cells over the floor. The outermost ones also hold all that lies beyond them."""
 

@@ -54,7 +54,6 @@ class Stage:
             body.solids = solids[first_solids[index] :][: len(body.solids)]
 
         grid, cells = scenery.grid.copy(), scenery.cells.copy()
-        grid["fixed_solids"] = len(scenery.solids)
         grid["body_reach"] = np.max([table["reach"], table["footprint"]["bound"]], initial=0.0)
         cells["first_body"] = table["cell"] = -1
         refile_bodies(grid, cells, table, 0, len(table))

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor, wait
+from concurrent.futures import Future, ThreadPoolExecutor, wait
 from functools import cache
 
 from vrobot_sim.errors import VrobotError
@@ -17,7 +17,7 @@ def share_count(work: int, least_share: int) -> int:
 
 def share_out(work: Callable[[int], None], shares: int) -> None:
     """Call `work` for each share. One that no thread has started by the time this one is free is done here."""
-    others = {share: _pool(os.getpid()).submit(work, share) for share in range(1, shares)}
+    others = {share: _submit(work, share) for share in range(1, shares)}
     try:
         work(0)
         for share, future in others.items():
@@ -28,6 +28,13 @@ def share_out(work: Callable[[int], None], shares: int) -> None:
     except BaseException:
         wait([future for future in others.values() if not future.cancel()])  # They must not outlast the scene's state.
         raise
+
+
+def _submit(work: Callable[[int], None], share: int) -> Future[None]:
+    try:
+        return _pool(os.getpid()).submit(work, share)
+    except RuntimeError:  # The main thread has ended, and a pool then takes no work.
+        return Future()
 
 
 def _threads() -> int:

@@ -19,9 +19,9 @@ from vrobot_sim.kernels.raster.canvas import (
     paint_if,
     within,
 )
-from vrobot_sim.kernels.raster.ramps import Color, Ramp, View, mix, ray_along, scale
+from vrobot_sim.kernels.raster.ramps import Color, Ramp, View, ray_along
 from vrobot_sim.kernels.raster.shading import brightness, shade
-from vrobot_sim.kernels.vectors import Vector, dot
+from vrobot_sim.kernels.vectors import Vector, blend, dot, scaled
 
 
 class Axis(NamedTuple):
@@ -55,13 +55,13 @@ def _bound(tiles: Tiles, rays: tuple[Ramp, Ramp, Ramp], axis: Axis, curve: Curve
     x, y, z = rays
     tangent, top, bottom = math.sqrt(front * back), curve.top - axis.eye_z, curve.bottom - axis.eye_z
     for edge in (
-        mix(axis.radius, x, tangent, y),
-        mix(axis.radius, x, -tangent, y),
-        mix(max(top / front, top / back), x, -1.0, z),
-        mix(-min(bottom / front, bottom / back), x, 1.0, z),
+        blend(x, axis.radius, y, tangent),
+        blend(x, axis.radius, y, -tangent),
+        blend(x, max(top / front, top / back), z, -1.0),
+        blend(x, -min(bottom / front, bottom / back), z, 1.0),
     ):
         tiles = within(tiles, edge)
-    return tiles, scale(1 / front, x)
+    return tiles, scaled(x, 1 / front)
 
 
 @helper
@@ -74,7 +74,7 @@ def draw_curved(canvas: Canvas, view: View, tiles: Tiles, axis: Axis, curve: Cur
     rays = ray_along(view, axis.x), ray_along(view, axis.y), ray_along(view, axis.z)
     tiles, nearest = _bound(tiles, rays, axis, curve)
     height = axis.eye_z - curve.centre
-    skew = mix(axis.distance, rays[2], height, rays[0])
+    skew = blend(rays[2], axis.distance, rays[0], height)
     power = axis.distance**2 + curve.bend * height**2
     bend, radius2, eye_power = Single(curve.bend), Single(curve.radius**2), Single(power)
     eye_x, eye_z, c = Single(-axis.distance), Single(height), Single(power - curve.radius**2)

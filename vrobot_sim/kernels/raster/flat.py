@@ -16,9 +16,9 @@ from vrobot_sim.kernels.raster.canvas import (
     paint_if,
     within,
 )
-from vrobot_sim.kernels.raster.ramps import Color, View, mix, ray_along, scale
+from vrobot_sim.kernels.raster.ramps import Color, View, ray_along
 from vrobot_sim.kernels.raster.shading import BARE_FLOOR, brightness, paint_grid, shade
-from vrobot_sim.kernels.vectors import Vector, dot
+from vrobot_sim.kernels.vectors import Vector, blend, dot, scaled
 
 TOUCH = 1e-9
 """An eye this close to a surface, such as that of a camera at the floor's own height, is just outside it."""
@@ -42,13 +42,13 @@ class Flat(NamedTuple):
 def draw_flat(canvas: Canvas, view: View, tiles: Tiles, flat: Flat, color: Color) -> None:
     """Draw the side of a patch that its normal points out of."""
     gap = min(dot(flat.centre, flat.normal), -TOUCH)
-    plane = scale(1 / gap, ray_along(view, flat.normal))
+    plane = scaled(ray_along(view, flat.normal), 1 / gap)
     # Where a ray meets the plane, times nearness: first in metres from the centre, then from -1 to 1 over the patch.
-    x_metres = mix(1.0, ray_along(view, flat.x_axis), -dot(flat.centre, flat.x_axis), plane)
-    y_metres = mix(1.0, ray_along(view, flat.y_axis), -dot(flat.centre, flat.y_axis), plane)
-    across, along = scale(1 / flat.half_x, x_metres), scale(1 / flat.half_y, y_metres)
+    x_metres = blend(ray_along(view, flat.x_axis), 1.0, plane, -dot(flat.centre, flat.x_axis))
+    y_metres = blend(ray_along(view, flat.y_axis), 1.0, plane, -dot(flat.centre, flat.y_axis))
+    across, along = scaled(x_metres, 1 / flat.half_x), scaled(y_metres, 1 / flat.half_y)
     for side in (-1.0, 1.0):
-        tiles = within(within(tiles, mix(1.0, plane, side, across)), mix(1.0, plane, side, along))
+        tiles = within(within(tiles, blend(plane, 1.0, across, side)), blend(plane, 1.0, along, side))
 
     colored, ruled = canvas.paint.size > 0, flat.grid_spacing > 0
     lit = brightness(view, Single(dot(flat.normal, view.light.towards)))
@@ -68,4 +68,4 @@ def draw_flat(canvas: Canvas, view: View, tiles: Tiles, flat: Flat, color: Color
         canvas.least_nearness[tile] = least(nearness)
         if colored and ruled:
             cells = 1 / flat.grid_spacing
-            paint_grid(paint, tile, (plane, scale(cells, x_metres), scale(cells, y_metres)), color, lit)
+            paint_grid(paint, tile, (plane, scaled(x_metres, cells), scaled(y_metres, cells)), color, lit)

@@ -5,22 +5,22 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 
-from vrobot_sim.kernels.compiling import helper, kernel, shared_kernel
+from vrobot_sim.kernels.compiling import helper, hot_kernel, kernel, release_python, resume_python
 from vrobot_sim.kernels.noise import normal
 from vrobot_sim.kernels.raster.canvas import TILE_HEIGHT, Canvas, Single, fill, gather_row
-from vrobot_sim.kernels.raster.ramps import Light, View, column_of, mix, scale
+from vrobot_sim.kernels.raster.ramps import Light, View, column_of
 from vrobot_sim.kernels.raster.shading import paint_sky
 from vrobot_sim.kernels.raster.sightings import Lens
 from vrobot_sim.kernels.raster.solids import draw_solid
 from vrobot_sim.kernels.raster.trees import draw_tree
 from vrobot_sim.kernels.records import MESH, Floats, Records, Scene
-from vrobot_sim.kernels.vectors import offset_from, unturn, vector_of
+from vrobot_sim.kernels.vectors import blend, offset_from, scaled, unturn, vector_of
 
 Colors = NDArray[np.uint8]
 Depths = NDArray[np.float32]
 
 
-@shared_kernel
+@hot_kernel
 def draw_picture(
     scene: Scene,
     pose: Floats,
@@ -36,6 +36,7 @@ def draw_picture(
 
     `colors` is (height, 3 * width) and `depths` is (height, width). Either may have no rows, to save its work.
     """
+    python = release_python() if share[1] > 1 else 0
     for first_row in range(share[0] * TILE_HEIGHT, lens.height, share[1] * TILE_HEIGHT):
         view, rows = _view(pose, lens, light, first_row), slice(first_row, first_row + TILE_HEIGHT)
         _draw_band(canvas, view, first_row // TILE_HEIGHT, scene, sightings)
@@ -43,6 +44,8 @@ def draw_picture(
             paint_sky(canvas, view)
         _write_colors(canvas, colors[rows])
         _write_depths(canvas, lens, depths[rows])
+    if share[1] > 1:
+        resume_python(python)
 
 
 @kernel
@@ -55,10 +58,10 @@ def add_depth_noise(depths: Depths, lens: Lens, noise: float, key: int, step: in
 
 @helper
 def _view(pose: Floats, lens: Lens, light: Light, first_row: int) -> View:
-    per_column = scale(-1 / lens.focal_length, column_of(pose, 1))
-    per_row = scale(-1 / lens.focal_length, column_of(pose, 2))
-    off_axis = mix(-(lens.width - 1) / 2, per_column, first_row - (lens.height - 1) / 2, per_row)
-    return View(column_of(pose, 3), per_column, per_row, mix(1.0, column_of(pose, 0), 1.0, off_axis), light)
+    per_column = scaled(column_of(pose, 1), -1 / lens.focal_length)
+    per_row = scaled(column_of(pose, 2), -1 / lens.focal_length)
+    off_axis = blend(per_column, -(lens.width - 1) / 2, per_row, first_row - (lens.height - 1) / 2)
+    return View(column_of(pose, 3), per_column, per_row, blend(column_of(pose, 0), 1.0, off_axis, 1.0), light)
 
 
 @helper

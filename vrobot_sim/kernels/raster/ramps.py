@@ -48,16 +48,6 @@ def offset_of(pose: Floats, eye: Vector) -> Vector:
 
 
 @helper
-def scale(factor: float, a: Vector) -> Vector:
-    return factor * a[0], factor * a[1], factor * a[2]
-
-
-@helper
-def mix(a_factor: float, a: Vector, b_factor: float, b: Vector) -> Vector:
-    return a_factor * a[0] + b_factor * b[0], a_factor * a[1] + b_factor * b[1], a_factor * a[2] + b_factor * b[2]
-
-
-@helper
 def ray_along(view: View, axis: Vector) -> Ramp:
     """Return the part of a pixel's ray that lies along an axis."""
     return dot(view.per_column, axis), dot(view.per_row, axis), dot(view.first_ray, axis)

@@ -7,10 +7,10 @@ from vrobot_sim.kernels.hits import hit_shape
 from vrobot_sim.kernels.raster.canvas import Canvas, Single, Tiles, fill
 from vrobot_sim.kernels.raster.curved import Axis, Curve, draw_curved
 from vrobot_sim.kernels.raster.flat import TOUCH, Flat, draw_flat
-from vrobot_sim.kernels.raster.ramps import View, column_of, mix, scale
+from vrobot_sim.kernels.raster.ramps import View, column_of
 from vrobot_sim.kernels.raster.shading import BURIED, color_of, shade
 from vrobot_sim.kernels.records import BOX, CAPSULE, CONE, CYLINDER, SPHERE, Record
-from vrobot_sim.kernels.vectors import Vector, out_of, plane_of
+from vrobot_sim.kernels.vectors import Vector, blend, out_of, plane_of, scaled
 
 _OVERLAP = 5e-7
 """Patches grow by this share of their distance, so that rounding opens no crack between them."""
@@ -41,7 +41,7 @@ def _draw_curves(canvas: Canvas, view: View, tiles: Tiles, solid: Record, eye: V
     x, y, z = column_of(solid["pose"], 0), column_of(solid["pose"], 1), column_of(solid["pose"], 2)
     distance = math.sqrt(eye[0] ** 2 + eye[1] ** 2)
     cos, sin = (-eye[0] / distance, -eye[1] / distance) if distance > 0 else (1.0, 0.0)
-    axis = Axis(mix(cos, x, sin, y), mix(-sin, x, cos, y), z, distance, eye[2], solid["half"][0])
+    axis = Axis(blend(x, cos, y, sin), blend(x, -sin, y, cos), z, distance, eye[2], solid["half"][0])
     for index in range(3 if solid["shape"] == CAPSULE else 1):
         draw_curved(canvas, view, tiles, axis, _curve(solid, index, overlap), color_of(solid))
 
@@ -52,9 +52,9 @@ def _draw_faces(canvas: Canvas, view: View, tiles: Tiles, solid: Record, block: 
     for z in range(3):
         has_face = shape == BOX or (z == 2 and (shape == CYLINDER or (shape == CONE and eye[z] < 0)))
         if has_face and abs(eye[z]) >= half[z] - TOUCH:
-            x, y, normal = (z + 1) % 3, (z + 2) % 3, scale(math.copysign(1.0, eye[z]), column_of(pose, z))
+            x, y, normal = (z + 1) % 3, (z + 2) % 3, scaled(column_of(pose, z), math.copysign(1.0, eye[z]))
             face = Flat(
-                centre=mix(-1.0, out_of(plane_of(pose), eye), half[z], normal),
+                centre=blend(out_of(plane_of(pose), eye), -1.0, normal, half[z]),
                 x_axis=column_of(pose, x),
                 y_axis=column_of(pose, y),
                 normal=normal,

@@ -23,9 +23,9 @@ from vrobot_sim.kernels.raster.canvas import (
     within,
 )
 from vrobot_sim.kernels.raster.flat import TOUCH
-from vrobot_sim.kernels.raster.ramps import Color, Ramp, View, ray_along, scale
+from vrobot_sim.kernels.raster.ramps import Color, Ramp, View, ray_along
 from vrobot_sim.kernels.raster.shading import brightness, shade
-from vrobot_sim.kernels.vectors import Corners, Vector, cross, dot, minus
+from vrobot_sim.kernels.vectors import Corners, Vector, cross, dot, minus, scaled
 
 _MARGIN = 1e-3
 _ON_THE_FLOOR = 1e-6
@@ -72,7 +72,7 @@ def draw_triangle(canvas: Canvas, sight: Sight, tiles: Tiles, corners: Corners, 
         tiles = within(within(within(tiles, edges[0]), edges[1]), edges[2])
     height = max(abs(dot(a, sight.up) + sight.eye_height), abs(dot(b, sight.up) + sight.eye_height))
     on_the_floor = max(height, abs(dot(c, sight.up) + sight.eye_height)) < _ON_THE_FLOOR
-    plane = scale((_OVER_THE_FLOOR if on_the_floor else 1.0) / gap, ray_along(view, normal))
+    plane = scaled(ray_along(view, normal), (_OVER_THE_FLOOR if on_the_floor else 1.0) / gap)
     coat = shade(color, brightness(view, Single(-side * dot(normal, sight.to_light) / area)))
     for tile in range(tiles[0], tiles[1]):
         if not is_hidden(canvas.least_nearness[tile], plane, tile):
@@ -81,7 +81,7 @@ def draw_triangle(canvas: Canvas, sight: Sight, tiles: Tiles, corners: Corners, 
 
 @helper
 def _edge(view: View, side: float, start: Vector, end: Vector) -> Ramp:
-    return scale(side, ray_along(view, cross(start, end)))
+    return scaled(ray_along(view, cross(start, end)), side)
 
 
 @helper

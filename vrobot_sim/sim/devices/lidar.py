@@ -92,7 +92,7 @@ class Lidar(Device[LidarSpec], DistanceSensor):
         """Sweep now. A beam with no echo, or one that is too near, reads 0."""
         context, ranges = self.mount._context, np.empty(self.spec.beams)
         self._mounts[0, 0] = self.mount._body.index
-        sweep(context.stage.scene, self._plain_fan, self._beams, self._mounts, context.clock.steps, ranges)
+        sweep(context.stage.scene, self._plain_fan, self._beams, self._mounts, context.clock.steps, ranges, False)
         return ranges
 
     def _reseed(self) -> None:

@@ -58,7 +58,7 @@ def _sweep_alike(model: "Lidar", mounts: Indexes, for_ros: bool) -> Floats:
     def work(share: int) -> None:
         own = scene._replace(**{name: np.empty_like(getattr(scene, name)) for name in _ROOM}) if share else scene
         rows = slice(share * len(mounts) // shares, (share + 1) * len(mounts) // shares)
-        sweep(own, fan, model._beams, mounts[rows], context.clock.steps, ranges[rows].reshape(-1))
+        sweep(own, fan, model._beams, mounts[rows], context.clock.steps, ranges[rows].reshape(-1), shares > 1)
 
     share_out(work, shares)
     return ranges
