@@ -27,7 +27,7 @@ def sweep(scene: Scene, fans: Records, beams: Floats, mounts: Indexes, step: int
     """Sweep lidars that share one FAN, and write their ranges end to end.
 
     `beams` holds the cosines and then the sines of the bearings. A row of `mounts` is a body, a frame and a noise key.
-    The work may be `shared` among threads when all bodies are placed, and each has its own `found`, `spans` and `marches`.
+    Threads may have `shared` the work if all bodies are placed, and each has its own `found`, `spans` and `marches`.
     """
     fan, python = fans[0], release_python() if shared else 0
     near, far, too_near, no_echo = fan["near"], fan["far"], fan["too_near"], fan["no_echo"]

@@ -1,5 +1,6 @@
 """A comparison in words, for the terminal and for the page alike."""
 
+from vrobot_sim.errors import counted
 from vrobot_sim.regression.compare.results import Comparison, Difference, Remark, Time, TopicResult
 
 _BEFORE, _AFTER = 30, 60
@@ -19,12 +20,10 @@ def describe(comparison: Comparison) -> str:
 def verdict(comparison: Comparison) -> str:
     topics, (a, b) = comparison.topics.values(), comparison.labels
     if different := sum(not topic.same for topic in topics):
-        return f"{a} and {b} differ, on {different} of {_counted(len(topics), 'topic')}."
+        return f"{a} and {b} differ, on {different} of {counted(len(topics), 'topic')}."
     close = any(field.largest_error for topic in topics for field in topic.fields.values())
-    messages = _counted(sum(topic.paired for topic in topics), "message")
-    return (
-        f"{a} and {b} are the same{' within the tolerances' * close}: {messages} on {_counted(len(topics), 'topic')}."
-    )
+    messages = counted(sum(topic.paired for topic in topics), "message")
+    return f"{a} and {b} are the same{' within the tolerances' * close}: {messages} on {counted(len(topics), 'topic')}."
 
 
 def where(difference: Difference) -> str:
@@ -74,10 +73,10 @@ def notes(comparison: Comparison) -> list[str]:
             if (count := topic.unpaired[side]) and topic.types[1 - side] is None:
                 lines.append(f"{topic.name} is missing from {other}.")
             elif count:
-                lines.append(f"{topic.name} has {_counted(count, 'message')} in {label} with no partner in {other}.")
+                lines.append(f"{topic.name} has {counted(count, 'message')} in {label} with no partner in {other}.")
     for side, label in enumerate(comparison.labels):
         if count := sum(topic.left_out[side] for topic in comparison.topics.values()):
-            lines.append(f"Left out, as outside the overlap: {_counted(count, 'message')} of {label}.")
+            lines.append(f"Left out, as outside the overlap: {counted(count, 'message')} of {label}.")
     return lines + comparison.notes
 
 
@@ -97,10 +96,6 @@ def _shown(value: object, differs_at: int) -> str:
         return str(value)
     start, end = max(differs_at - _BEFORE, 0) * (len(value) > _BEFORE + _AFTER), differs_at + _AFTER + _BEFORE
     return f"{'...' * (start > 0)}{value[start:end]!r}{'...' * (end < len(value))}"
-
-
-def _counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}"
 
 
 def _aligned(rows: list[list[str]], indent: str = "") -> list[str]:
