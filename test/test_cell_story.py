@@ -4,12 +4,12 @@ import math
 import os
 import re
 import signal
+import sys
 from contextlib import closing, contextmanager
+from importlib.util import find_spec
 
-import dashboard_client
 import numpy as np
 import pytest
-import rtde_receive
 from pyModbusTCP.client import ModbusClient
 from pyModbusTCP.utils import get_list_2comp
 
@@ -33,7 +33,16 @@ def cell(*arguments):
         assert "Traceback" not in process.output
 
 
+needs_ur_rtde = pytest.mark.skipif(
+    sys.version_info >= (3, 13) and not find_spec("rtde_receive"), reason="ur-rtde has no wheel for this Python"
+)
+
+
+@needs_ur_rtde
 def test_the_whole_story_with_ur_rtde_and_another_makes_modbus_client():
+    import dashboard_client
+    import rtde_receive
+
     with cell("--host", HOST, "--speed", "max") as (_, api), closing(ModbusClient(HOST, 1504, timeout=60)) as plc:
         api.call("pause")
         (dashboard := dashboard_client.DashboardClient(HOST)).connect()

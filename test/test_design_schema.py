@@ -1,13 +1,12 @@
 """The JSON Schema, and the reference page that is made from it."""
 
-import runpy
-from pathlib import Path
 from typing import Annotated, Literal
 
 import pytest
 from jsonschema import Draft202012Validator
 from ruamel.yaml import YAML
 
+from manual import tool
 from vrobot_sim.design.device import DeviceSpec
 from vrobot_sim.design.files import templates
 from vrobot_sim.design.model import Model, setting
@@ -15,7 +14,7 @@ from vrobot_sim.design.schema import design_schema
 from vrobot_sim.design.units import LENGTH, Quantity
 from vrobot_sim.sim.devices import device_specs
 
-TOOL = runpy.run_path(str(Path(__file__).parents[1] / "tools" / "design_reference.py"))
+TOOL = tool("design_reference")
 
 
 @pytest.fixture(scope="module")
@@ -64,7 +63,7 @@ def test_a_new_device_and_its_nested_settings_appear_in_the_reference():
         type: Literal["siren"] = "siren"
         horns: tuple[Horn, ...] = setting("Its horns.")
 
-    page = TOOL["Reference"](design_schema({**device_specs(), "siren": Siren})).page()
+    page = TOOL.Reference(design_schema({**device_specs(), "siren": Siren})).page()
     assert "### devices: siren\n\nA loud device." in page
     assert "| `horns` | list of [robot.devices.horns](#robotdeviceshorns) | required | Its horns. |" in page
     assert "## robot.devices.horns\n\nThe part that is heard." in page
@@ -72,5 +71,5 @@ def test_a_new_device_and_its_nested_settings_appear_in_the_reference():
 
 
 def test_the_reference_page_is_up_to_date():
-    current = TOOL["PAGE"].read_text(encoding="utf-8") == TOOL["reference_page"]()
+    current = TOOL.PAGE.read_text(encoding="utf-8") == TOOL.reference_page()
     assert current, "docs/design-reference.md is stale. Remake it: python tools/design_reference.py"

@@ -21,7 +21,7 @@ from mesh_samples import binary_stl, glb, write
 from recordings import record, vrobot
 from ros_probe import probing
 from serving import api_of
-from test_cell_story import HOST, cell
+from test_cell_story import HOST, cell, needs_ur_rtde
 from vrobot_sim import Simulation
 from vrobot_sim.cli import app
 from vrobot_sim.cli.call_arguments import parse_arguments
@@ -337,6 +337,7 @@ def test_the_firmata_client_drives_into_something_and_feels_it(live):
     assert "Bumper: True" in run_client(live, "boards.md", 0, re.search(r"/dev/pts/\d+", live.simulator.output)[0])
 
 
+@needs_ur_rtde
 def test_the_ur_rtde_client_starts_the_cell():
     ports = "--dashboard-port", "29999", "--modbus-port", "0", "--rtde-port", "30004"
     with cell("--host", HOST, "--speed", "5", *ports) as (_, api):

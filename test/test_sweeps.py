@@ -182,11 +182,13 @@ def test_whole_designs_can_be_swept_and_a_bad_value_spoils_only_its_own_cases(pr
     assert re.search("map.yaml +passed +1880 mm", said)
 
 
-def test_without_dask_a_scenario_runs_and_a_sweep_says_what_is_missing(project):
+def test_without_dask_a_sweep_runs_in_turn_and_workers_say_what_is_missing(project):
     program = "import sys; sys.modules.update(dask=None, distributed=None); from vrobot_sim.cli import main; main()"
     command = (sys.executable, "-c", program, "test")
-    run(*command, write("s.yaml", expect=[NO_CONTACT]))
-    said = run(*command, "sweep.yaml", status=2)
+    write("s.yaml", expect=[NO_CONTACT])
+    assert "one after another" in run(*command, "s.yaml", "--seed", "1..2")
+    assert list(junit_cases().values()) == [None, None]
+    said = run(*command, "sweep.yaml", "--workers", "2", status=2)
     assert said.count("need Dask. Install vrobot with its `dask` extra") == 1
     assert None not in junit_cases().values()
 

@@ -72,7 +72,7 @@ def _parameters(function: Any, internal: tuple[str, ...] = ()) -> list[str]:
 def _python(name: str, thing: Any) -> Entries:
     if inspect.isfunction(thing) or inspect.ismethod(thing):
         yield f"function {name}", _parameters(thing)
-    if not inspect.isclass(thing):
+    if get_origin(thing) or not inspect.isclass(thing):  # On Python 3.10, tuple[...] counts as a class.
         return
     ours = [base for base in thing.__mro__ if base.__module__.startswith("vrobot")]
     internal = tuple(word for base in ours for word in _INTERNAL.get(base.__name__, "").split())

@@ -82,11 +82,15 @@ def test(
 def _run(entries: Sequence["Entry"], results: Path, scheduler: str | None, workers: int | None) -> None:
     from vrobot_sim.cli.scenarios_report import progress
     from vrobot_sim.cli.scenarios_work import work
-    from vrobot_sim.regression.scenarios.cluster import on_dask
+    from vrobot_sim.regression.scenarios.cluster import HOW_TO_GET_DASK, has_dask, on_dask
     from vrobot_sim.regression.scenarios.suite import settle
+    from vrobot_sim.sim.checks import logger
 
     waiting, jobs = [entry for entry in entries if entry.job], [entry.job for entry in entries if entry.job]
     is_sweep = len({entry.path for entry in waiting}) < len(waiting)
+    if is_sweep and workers is None and scheduler is None and not has_dask():
+        logger.info("The cases run one after another, since all cores would need Dask. %s", HOW_TO_GET_DASK)
+        workers = 0
     outcomes: Generator[tuple[int, Outcome], None, None]
     if jobs and (scheduler is not None or workers or (is_sweep and workers is None)):
         outcomes = on_dask(work, jobs, scheduler, workers)

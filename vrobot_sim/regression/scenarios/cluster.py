@@ -32,19 +32,19 @@ _SETTINGS = {
 }
 
 
-def require_dask() -> None:
-    if find_spec("dask") is None or find_spec("distributed") is None:
-        raise VrobotError(
-            "Sweeps, --workers and --scheduler need Dask. Install vrobot with its `dask` extra "
-            "(in its clone: pip install '.[dask]'), or run the cases in this process, with --workers 0."
-        )
+HOW_TO_GET_DASK = "Install vrobot with its `dask` extra (in its clone: pip install '.[dask]')."
+
+
+def has_dask() -> bool:
+    return bool(find_spec("dask") and find_spec("distributed"))
 
 
 def on_dask(
     work: Work, jobs: Sequence[Job], scheduler: str | None, workers: int | None
 ) -> Generator[tuple[int, Outcome], None, None]:
     """Yield each job's index and outcome, as it is done."""
-    require_dask()
+    if not has_dask():
+        raise VrobotError(f"--workers and --scheduler need Dask. {HOW_TO_GET_DASK}")
     from distributed import KilledWorker, as_completed
 
     with _client(scheduler, min(workers or len(os.sched_getaffinity(0)), len(jobs))) as client:
