@@ -7,6 +7,7 @@ import signal
 import pytest
 
 from ros_probe import NEW_PYTHON, probing, ros_type, simulator, stamp_of
+from serving import until
 
 ODOMETRY, JOINT_STATE = "nav_msgs/msg/Odometry", "sensor_msgs/msg/JointState"
 TWIST, TWIST_STAMPED = "geometry_msgs/msg/Twist", "geometry_msgs/msg/TwistStamped"
@@ -225,6 +226,17 @@ def test_a_second_simulator_in_the_domain_stops_and_the_first_goes_on(ros_env):
             assert "ROS_DOMAIN_ID" in second.output
             assert "--no-ros" in second.output
         assert stamp_of(probe.after(clock, 0.2)) > 0
+
+
+def test_of_two_simulators_that_start_together_one_stays(ros_env):
+    with simulator(ros_env) as one, simulator(ros_env) as other:
+        until(lambda: one.process.poll() is not None or other.process.poll() is not None)
+        gone, left = (other, one) if one.process.poll() is None else (one, other)
+        assert gone.process.returncode == 2
+        assert "already publishes /clock" in gone.output
+        assert "FATAL" not in gone.output
+        left.wait_for("real-time factor")
+        assert left.process.poll() is None
 
 
 @pytest.mark.parametrize(("how", "speed"), [(signal.SIGINT, "1"), (signal.SIGINT, "max"), (signal.SIGTERM, "0.001")])

@@ -137,15 +137,16 @@ def test_amcl_is_told_the_start_after_a_reset_and_not_before(probe, fitted, modu
     from geometry_msgs.msg import PoseWithCovarianceStamped
 
     poses = []
-    drive_off(probe)
-    probe.publisher("/a/joint_commands", "sensor_msgs/msg/JointState")(name=["left", "right"], velocity=[5.0, -5.0])
+    truth, command = probe.heard["/a/ground_truth"], probe.publisher("/a/joint_commands", "sensor_msgs/msg/JointState")
     probe.node.create_subscription(PoseWithCovarianceStamped, "/a/initialpose", poses.append, 10)
     with localization_node(module_ros_env, fitted, "amcl"):
-        probe.until(lambda: probe.node.count_publishers("/a/initialpose"))
-        probe.after(probe.heard["/a/ground_truth"], 1.5)
-        assert not poses
+        probe.until(lambda: drive_off(probe) or poses)  # Only its answer to a reset shows that DDS has joined it up.
+        since = stamp_of(truth[-1])
+        command(name=["left", "right"], velocity=[5.0, -5.0])
+        before_reset = stamp_of(probe.after(truth, 1.5))
         probe.call("/sim/reset")
-        (start,) = probe.until(lambda: poses)
+        (start,) = probe.until(lambda: [pose for pose in poses if stamp_of(pose) > since])
+        assert stamp_of(start) >= before_reset
     position, rotation = start.pose.pose.position, start.pose.pose.orientation
     assert start.header.frame_id == "map"
     assert (position.x, position.y, 2 * math.atan2(rotation.z, rotation.w)) == pytest.approx(START)

@@ -75,7 +75,7 @@ class Client:
 
     def topics(self) -> dict[str, list[str]]:
         """Return the types of every topic."""
-        return dict(self.node.get_topic_names_and_types())
+        return {name: types for name, types in self.node.get_topic_names_and_types() if "/_" not in name}
 
     def is_simulator(self, endpoint: Any) -> bool:
         return (endpoint.node_namespace, endpoint.node_name) in self._simulator_nodes

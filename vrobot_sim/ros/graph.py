@@ -10,61 +10,30 @@ from rclpy.parameter import Parameter
 
 from vrobot_sim.errors import RosError
 from vrobot_sim.messages.feed import Feed
-from vrobot_sim.messages.outputs import CLOCK
-from vrobot_sim.ros.domains import own_domain
 from vrobot_sim.ros.endpoints import Endpoints
 from vrobot_sim.ros.publishing import Publishers
+from vrobot_sim.ros.rivalry import Rivalry, refuse_second_clock
 from vrobot_sim.ros.spinning import open_node, spinning
 from vrobot_sim.sim.runner import Runner
 from vrobot_sim.sim.settings import RunSettings
 
 _POLL_PERIOD = 0.1
 _HEAD_START = 1.5
-_PATIENCE_FOR_AGE = 3
-_DISCOVERY_TIME = 4.0
-"""Seconds for which a newcomer may not yet have heard of a simulator that was there before it."""
-
-
-def _clocks(node: Node) -> int:
-    return int(node.count_publishers(node.resolve_topic_name(CLOCK)))
-
-
-def _refuse_second_clock(node: Node, own_clocks: int) -> None:
-    if _clocks(node) > own_clocks:
-        raise RosError(
-            f"Something in ROS domain {own_domain()} already publishes /clock: another simulator, or a bag. Stop it, "
-            "or set ROS_DOMAIN_ID to another number, or run with --no-ros."
-        )
-
-
-class _Rivalry:
-    """Two simulators that start close together both find a second clock. The elder holds out longer, and so stays."""
-
-    def __init__(self, node: Node) -> None:
-        self._node, self._joined = node, time.monotonic()
-        self._gives_way_at: float | None = None
-
-    def poll(self) -> None:
-        age = time.monotonic() - self._joined
-        if self._gives_way_at is None:
-            if age < _DISCOVERY_TIME and _clocks(self._node) > 1:
-                self._gives_way_at = age + min(_PATIENCE_FOR_AGE * age, _DISCOVERY_TIME)
-        elif age >= self._gives_way_at:
-            _refuse_second_clock(self._node, own_clocks=1)
-            self._gives_way_at = None
 
 
 @contextmanager
 def on_graph(node: Node, runner: Runner, settings: RunSettings) -> Iterator[None]:
     """Give a runner its topics and services for as long as this lasts."""
-    _refuse_second_clock(node, own_clocks=0)
-    publishers = Publishers(node, Feed(runner.simulation, settings.state_rate))
+    refuse_second_clock(node, own_clocks=0)
+    rivalry, publishers = Rivalry(node), Publishers(node, Feed(runner.simulation, settings.state_rate))
     runner.observers.append(publishers)
     endpoints = Endpoints(node, runner, publishers, settings.cmd_vel_timeout)
-    rivalry = _Rivalry(node)
 
     def poll() -> None:
-        rivalry.poll()
+        try:
+            rivalry.poll()
+        except RosError as error:
+            runner.stop(error)
         endpoints.poll()
 
     node.create_timer(_POLL_PERIOD, poll, clock=Clock(clock_type=ClockType.STEADY_TIME))
@@ -81,7 +50,7 @@ def publishing_only(runner: Runner, settings: RunSettings) -> Iterator[None]:
         runner.observers.append(publishers)
         with spinning(node, runner.stop):
             time.sleep(_HEAD_START)
-            _refuse_second_clock(node, own_clocks=1)
+            refuse_second_clock(node, own_clocks=1)
             yield
 
 
