@@ -51,7 +51,7 @@ def main() -> int:
             print(f"{name} failed: {error}", file=sys.stderr)
             failed = True
     print(_machine())
-    Console(width=160, markup=False).print(table)
+    Console(width=220, markup=False).print(table)
     return int(failed)
 
 
