@@ -301,7 +301,8 @@ def test_the_graph_has_what_the_reference_lists_and_no_more(live):
     listed = absolute(topics | {name: kind for name, kind in ros_reference.services().items() if name not in ARM_CALLS})
     queries = [getattr(live.node, f"get_{it}_names_and_types_by_node") for it in ("publisher", "subscriber", "service")]
     live.until(lambda: on_graph(*queries).keys() >= listed.keys())
-    others = ("/sim/", "/scout/")  # the standard's services, and those of a robot that another test has just removed
+    # The standard's services, those of a robot that another test has just removed, and the hidden topic.
+    others = ("/sim/", "/scout/", "/clock/_since_")
     found = {name: kind for name, kind in on_graph(*queries).items() if name in listed or not name.startswith(others)}
     assert found | {"/cmd_vel": listed["/cmd_vel"]} == listed
 

@@ -229,7 +229,7 @@ def test_a_program(graph):
     graph.publish("ask", port="D7")
     graph.wait_for(lambda: said and said[-1].data == "D7")
     talker.terminate()
-    assert graph.wait_for(talker.poll)
+    assert graph.wait_for(lambda: talker.poll() is not None)  # rclpy ends with 0 or 1, by where it was
 
 def test_the_bridge(graph):
     graph.start("bridge_node", "--ros-args", "-p", "port:=0", "-r", "__ns:=/a")

@@ -172,6 +172,7 @@ def _within(annotation: Any) -> Iterator[Any]:
 
 
 def _keys(path: str, model: type[BaseModel], above: tuple[type, ...] = ()) -> Entries:
+    model.model_rebuild()  # Until its first use, a model knows a later one only by name.
     kinds = list(_within(model.model_fields["type"].annotation)) if "type" in model.model_fields else []
     words, groups = [], []
     for key, field in model.model_fields.items():
