@@ -37,7 +37,9 @@ def pytest_collection_modifyitems(items):
         if {"ros_env", "module_ros_env"} & set(getattr(item, "fixturenames", ())):
             item.add_marker("ros")
     # Files with ROS or a browser take longest, so they go first and the short ones fill the gaps at the end.
-    slow_files = {item.path for item in items if item.get_closest_marker("ros") or "browser" in item.fixturenames}
+    slow_files = {
+        item.path for item in items if item.get_closest_marker("ros") or "browser" in getattr(item, "fixturenames", ())
+    }
     items.sort(key=lambda item: (item.path.stem not in LONGEST_FILES, item.path not in slow_files))
 
 
