@@ -11,6 +11,7 @@ from vrobot_sim.errors import VrobotError
 _BAD_INPUT = 2
 _OBJECTS_BETWEEN_COLLECTIONS = 100_000
 """Starting makes half a million objects that stay. At Python's own 700, looking them over takes a sixth of its time."""
+_OBJECTS_BETWEEN_LATER_COLLECTIONS = 2000
 
 
 def start_quickly() -> None:
@@ -18,6 +19,12 @@ def start_quickly() -> None:
     gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     # It comes with the ROS wheels, and numba spends a sixth of its import on it. A measurement has imported it by now.
     sys.modules.setdefault("coverage", None)  # type: ignore[arg-type]
+
+
+def settle_down() -> None:
+    """Call this once started. What is there by then is never looked over, so new garbage can be collected promptly."""
+    gc.freeze()
+    gc.set_threshold(_OBJECTS_BETWEEN_LATER_COLLECTIONS)
 
 
 def on_request_to_end(end: Callable[[], None]) -> None:
