@@ -17,9 +17,8 @@ LONGEST_FILES = {"test_client_commands", "test_install", "test_pytest_plugin", "
 
 
 def pytest_configure(config):
-    for number in signal.SIGINT, signal.SIGHUP:  # `&` and nohup ignore them, and so would all that the tests start
-        if signal.getsignal(number) == signal.SIG_IGN:
-            signal.signal(number, lambda *_: None)
+    if signal.getsignal(signal.SIGINT) == signal.SIG_IGN:  # as after `&`; all that the tests start would ignore it too
+        signal.signal(signal.SIGINT, lambda *_: None)
     gc.set_threshold(50_000)  # at Python's own, looking over what the tests import takes much of their time
     os.environ["ROS_AUTOMATIC_DISCOVERY_RANGE"] = "LOCALHOST"
     for way_off_this_machine in ("ROS_STATIC_PEERS", "ROS_DISCOVERY_SERVER", "ROS2_EASY_MODE"):

@@ -8,12 +8,13 @@ import pytest
 from ros_probe import probing, simulator, stamp_of
 
 SUBSCRIBER = """
-import sys, time
+import os, sys, time
 import rclpy
 from nav_msgs.msg import Odometry
 from rclpy.qos import HistoryPolicy, QoSProfile, ReliabilityPolicy
 from sensor_msgs.msg import Image, LaserScan
 
+os.setsid()  # The kernel may hang up on the whole group of a process that is stopped.
 rclpy.init()
 node = rclpy.create_node("laggard")
 keep_all = QoSProfile(history=HistoryPolicy.KEEP_ALL, reliability=ReliabilityPolicy.RELIABLE)
