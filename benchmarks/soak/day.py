@@ -19,7 +19,7 @@ _RECORDED = "/a/scan,/a/odom,/a/imu/imu,*/ground_truth"
 
 
 def day(seconds: float) -> Iterator[str]:
-    """24 simulated hours flat out, with noise, people, recording and resets. The bag takes 2 GB meanwhile."""
+    """24 simulated hours flat out, with noise, people, recording and resets. The bag is a temporary file."""
     with TemporaryDirectory() as folder:
         bag, flags = Path(folder, "bag"), ("--no-ros", "--speed", "max", "--state-rate", "10", "--web-port", "0")
         with vrobot(
